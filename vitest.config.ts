@@ -1,0 +1,31 @@
+import { defineConfig } from "vitest/config";
+
+/** A suite that needs more than a bare clone names its need in its files: `x.slurm.test.ts`. */
+const NEEDS = ["traces", "browser", "slurm", "kubernetes", "install"];
+const FOLDERS = "{src,test}/**";
+
+export default defineConfig({
+  test: {
+    globalSetup: "scripts/build.mjs",
+    projects: [
+      {
+        test: {
+          name: "unit",
+          include: [`${FOLDERS}/*.test.ts`],
+          exclude: NEEDS.map((need) => `**/*.${need}.test.ts`),
+          testTimeout: 120_000,
+          hookTimeout: 120_000,
+        },
+      },
+      ...NEEDS.map((need) => ({
+        test: {
+          name: need,
+          include: [`${FOLDERS}/*.${need}.test.ts`],
+          fileParallelism: false,
+          testTimeout: 900_000,
+          hookTimeout: 900_000,
+        },
+      })),
+    ],
+  },
+});
