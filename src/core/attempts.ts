@@ -33,6 +33,7 @@ export class AttemptTable {
   /** The limits that it was given. */
   cpus: Float64Array = new Float64Array(0);
   memoryBytes: Float64Array = new Float64Array(0);
+  gpus: Float32Array = new Float32Array(0);
   limitSeconds: Float64Array = new Float64Array(0);
   /** The memory set aside for it: its limit, or without one, what its siblings used. */
   packedMemoryBytes: Float64Array = new Float64Array(0);

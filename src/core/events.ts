@@ -61,6 +61,8 @@ export type CallerEvent =
   | { kind: "reopened"; jobs: readonly JobId[] }
   | { kind: "cancelled"; jobs: readonly JobId[] }
   | { kind: "paused" | "unpaused" }
+  /** A pause that also stops what runs. Those jobs wait again, and no remedy is asked. */
+  | { kind: "interrupted" }
   /** Someone else released a job: a recorded history, or the users of a watched cluster. */
   | { kind: "adopted"; job: JobId }
   /** The cluster is now this one. Nodes keep their handles by name. */
