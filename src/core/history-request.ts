@@ -2,7 +2,7 @@ import type { History } from "./history.ts";
 import { type JobRequest, Trait } from "./jobs.ts";
 import { TIER_CODES } from "./outcome.ts";
 
-const named = (size: number): number => (size > 0 ? size : 0);
+const named = (size: number): number => Math.max(size, 0) || 0;
 
 /**
  * Writes over `request` with what a row's job was known to be at submission, so that one record
