@@ -1,0 +1,168 @@
+// A real Slurm cluster for a test or a benchmark, and Forestall installed where its users can run it.
+import { type ChildProcess, execFile, execFileSync, spawn, spawnSync } from "node:child_process";
+import { randomInt } from "node:crypto";
+import * as fs from "node:fs";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import type { Ending } from "../cli.ts";
+
+const HERE = fileURLToPath(new URL(".", import.meta.url));
+const ROOT = join(HERE, "../..");
+const PORT_COUNT = 6;
+const execute = promisify(execFile);
+
+/** The site sets no limits for `slurmtest`. `slurmlimited` may queue 12 jobs of 30 minutes. */
+export type User = "root" | "slurmtest" | "slurmlimited";
+export type Part = "n1" | "n2" | "n3" | "n4" | "slurmctld" | "slurmdbd";
+
+export interface ShellOptions {
+  /** `slurmtest` unless given. */
+  user?: User;
+  cwd?: string;
+  input?: string;
+  env?: Record<string, string>;
+}
+
+export interface Started {
+  child: ChildProcess;
+  /** Fills as the command runs. */
+  soFar: Ending;
+  ended: Promise<Ending>;
+}
+
+function isFree(port: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const server = createServer().on("error", () => resolve(false));
+    server.listen(port, "127.0.0.1", () => server.close(() => resolve(true)));
+  });
+}
+
+const takenPortBases = new Set<number>();
+
+/** Below the range that the kernel hands out to clients. */
+async function freePortBase(): Promise<number> {
+  for (;;) {
+    const base = 20_000 + PORT_COUNT * randomInt(1500);
+    if (takenPortBases.has(base)) continue;
+    takenPortBases.add(base);
+    const ports = Array.from({ length: PORT_COUNT }, (_, offset) => isFree(base + offset));
+    if ((await Promise.all(ports)).every(Boolean)) return base;
+  }
+}
+
+function idsOf(user: User): { uid: number; gid: number } {
+  const [uid, gid] = ["-u", "-g"].map((flag) => Number(execFileSync("id", [flag, user])));
+  return { uid, gid };
+}
+
+/** The clone and Node itself may lie in a private folder, such as root's home. */
+function share(source: string, target: string): void {
+  const real = fs.realpathSync(source);
+  if (spawnSync("test", ["-r", real], idsOf("slurmtest")).status === 0) {
+    fs.symlinkSync(real, target);
+  } else if (spawnSync("cp", ["-a", "--link", real, target]).status !== 0) {
+    execFileSync("cp", ["-a", "--remove-destination", "-T", real, target]);
+  }
+}
+
+/** Four nodes, n1 to n4, of 2 CPUs and 2000M each. Its partitions are in slurm-up.sh. */
+export class SlurmCluster {
+  /** Short, because it holds Unix sockets. */
+  readonly folder: string = fs.mkdtempSync("/tmp/slurm-");
+  /** What a user of the cluster has: Slurm's commands, `node` and `forestall`. */
+  readonly env: Record<string, string> = {
+    PATH: `${this.folder}/bin:/usr/bin:/bin`,
+    SLURM_CONF: `${this.folder}/etc/slurm.conf`,
+    NO_COLOR: "1",
+  };
+  readonly #portBase: number;
+  readonly #children = new Set<ChildProcess>();
+
+  constructor(portBase: number) {
+    this.#portBase = portBase;
+  }
+
+  /** Starts whatever is down. */
+  async revive(): Promise<void> {
+    const env = { ...process.env, SLURM_PORT_BASE: String(this.#portBase) };
+    await execute(join(HERE, "slurm-up.sh"), [this.folder], { env });
+  }
+
+  /** Cuts the power of one part. */
+  async crash(part: Part): Promise<void> {
+    await execute(join(HERE, "slurm-down.sh"), [this.folder, part]);
+  }
+
+  install(): void {
+    const [home, bin] = [join(this.folder, "forestall"), join(this.folder, "bin")];
+    for (const path of ["dist", "package.json"]) {
+      fs.cpSync(join(ROOT, path), join(home, path), { recursive: true });
+    }
+    fs.mkdirSync(bin);
+    fs.symlinkSync(join(home, "dist/cli/main.js"), join(bin, "forestall"));
+    execFileSync("chmod", ["-R", "a+rX", home, bin]);
+    fs.chmodSync(join(bin, "forestall"), 0o755);
+    share(join(ROOT, "node_modules"), join(home, "node_modules"));
+    share(process.execPath, join(bin, "node"));
+  }
+
+  /** A new folder that every node sees and every user may write, holding these files. */
+  workFolder(files: Record<string, string> = {}): string {
+    const folder = fs.mkdtempSync(join(this.folder, "work/case-"));
+    fs.chmodSync(folder, 0o777);
+    for (const [name, text] of Object.entries(files)) {
+      fs.writeFileSync(join(folder, name), text);
+      fs.chmodSync(join(folder, name), 0o755);
+    }
+    return folder;
+  }
+
+  /** Starts a command as a user of the cluster, such as `["forestall", "run", "jobs.yaml"]`. */
+  start([program, ...args]: string[], options: ShellOptions = {}): Started {
+    const { user = "slurmtest", cwd = join(this.folder, "work") } = options;
+    const env = { ...this.env, HOME: cwd, USER: user, ...options.env };
+    const child = spawn(program, args, { cwd, env, ...idsOf(user) });
+    const soFar: Ending = { status: null, stdout: "", stderr: "" };
+    child.stdout.setEncoding("utf8").on("data", (text) => (soFar.stdout += text));
+    child.stderr.setEncoding("utf8").on("data", (text) => (soFar.stderr += text));
+    child.stdin.on("error", () => {}).end(options.input);
+    this.#children.add(child);
+    const ended = new Promise<Ending>((resolve, reject) => {
+      child.on("error", reject).on("close", (status) => resolve({ ...soFar, status }));
+    });
+    return { child, soFar, ended };
+  }
+
+  /** The trimmed output of a command that has to succeed. */
+  async output(command: string[], options: ShellOptions = {}): Promise<string> {
+    const { status, stdout, stderr } = await this.start(command, options).ended;
+    if (status !== 0) throw new Error(`${command.join(" ")} exited ${status}: ${stdout}${stderr}`);
+    return stdout.trim();
+  }
+
+  async stop(): Promise<void> {
+    for (const child of this.#children) child.kill("SIGKILL");
+    await execute(join(HERE, "slurm-down.sh"), [this.folder]);
+    await fs.promises.rm(this.folder, { recursive: true, force: true, maxRetries: 10 });
+  }
+}
+
+/** One at a time, since the first may have to install packages and add accounts. */
+let lastStart: Promise<unknown> = Promise.resolve();
+
+/** Needs root. Clusters share nothing, so scenarios that break theirs can run side by side. */
+export async function startCluster(): Promise<SlurmCluster> {
+  const cluster = new SlurmCluster(await freePortBase());
+  const started = lastStart.then(() => cluster.revive());
+  lastStart = started.catch(() => {});
+  try {
+    await started;
+    cluster.install();
+  } catch (error) {
+    await cluster.stop();
+    throw error;
+  }
+  return cluster;
+}
