@@ -1,0 +1,21 @@
+import { once } from "node:events";
+import { Worker } from "node:worker_threads";
+import type { Dataset } from "./estimator.ts";
+import type { Model, Recipe } from "./models.ts";
+
+const WORKER = new URL("../../dist/learn/fit-worker.js", import.meta.url);
+
+export interface FitRequest {
+  readonly recipe: Recipe;
+  readonly data: Dataset;
+}
+
+/**
+ * What `fit` gives for each request, worked out on a thread that then ends and frees its memory.
+ * The data is copied before this returns.
+ */
+export async function fitInBackground(requests: readonly FitRequest[]): Promise<Model[]> {
+  const worker = new Worker(WORKER, { workerData: requests, execArgv: [] });
+  const [models] = await once(worker, "message");
+  return models;
+}
