@@ -2,9 +2,9 @@ import type { AttemptTable } from "../core/attempts.ts";
 import type { Slice } from "../core/decisions.ts";
 import type { Dictionary } from "../core/dictionary.ts";
 import { type AttemptId, type JobId, type JobTable, NONE, type NodeId } from "../core/jobs.ts";
-import type { Cluster, NodeSpec } from "../core/nodes.ts";
-import { NodeIndex } from "./node-index.ts";
-import { type Demand, NodeShapes, shareHeld, WHOLE } from "./node-shapes.ts";
+import { type Cluster, type Fit, type NodeSpec, WHOLE } from "../core/nodes.ts";
+import { type Demand, shareHeld } from "./node-shapes.ts";
+import { Partition } from "./partition.ts";
 
 export const UNPLACED: readonly Slice[] = [];
 const RESOURCES = ["cpus", "memoryBytes", "gpus"] as const;
@@ -40,9 +40,10 @@ export class ClusterState implements Cluster {
   /** The placement of an attempt that has one node to run on, made once for each node. */
   #whole: (readonly Slice[])[] = [];
   #isOpen = new Uint8Array(0);
-  #index = new NodeIndex(0);
-  #shapes = new NodeShapes([]);
-  #partitions = new Map<string, NodeShapes>();
+  #anywhere = new Partition(0, [], this.freeByNode);
+  /** By the code of their names, and by node. Every node is also in `#anywhere`. */
+  #partitions = new Map<number, Partition>();
+  #partitionsOn: Partition[][] = [];
 
   constructor(jobs: JobTable, attempts: AttemptTable, labels: Dictionary) {
     this.#jobs = jobs;
@@ -69,19 +70,11 @@ export class ClusterState implements Cluster {
     this.nodes = nodes;
     this.placesJobs = placesJobs;
     this.#whole = nodes.map((_, node) => [{ node, share: 1 }]);
-    this.#shapes = new NodeShapes(given);
-    this.#partitions = new Map();
-    for (const name of new Set(given.flatMap((node) => node.partitions ?? []))) {
-      this.#partitions.set(
-        name,
-        new NodeShapes(given.filter((node) => node.partitions?.includes(name))),
-      );
-    }
     this.#isOpen = new Uint8Array(nodes.length);
-    this.#index = new NodeIndex(nodes.length);
     for (const resource of RESOURCES) {
       this.freeByNode[resource] = Float64Array.from(nodes, (node) => node[resource]);
     }
+    this.#divide(given);
     for (const attempt of occupants) this.count(attempt, 1);
     for (const node of nodes.keys()) this.#refreshNode(node);
     this.#refreshSums();
@@ -118,9 +111,12 @@ export class ClusterState implements Cluster {
   }
 
   admits(node: NodeId, job: JobId): boolean {
-    if (this.#partitions.size === 0) return true;
-    const queue = this.#labels.label(this.#jobs.queue[job]);
-    return !this.#partitions.has(queue) || this.nodes[node].partitions?.includes(queue) === true;
+    const partition = this.#partitionFor(job);
+    return partition === this.#anywhere || this.#partitionsOn[node]?.includes(partition) === true;
+  }
+
+  partitionOf(job: JobId): number {
+    return this.#partitionFor(job).number;
   }
 
   shunnedBy(job: JobId): NodeId {
@@ -129,16 +125,21 @@ export class ClusterState implements Cluster {
 
   largestMemoryBytes(job: JobId): number {
     if (this.#isUncharted()) return Infinity;
-    return this.#shapesFor(job).largestMemoryBytes(this.#demandOf(job, this.#jobs.cpus[job], 0));
+    return this.#partitionFor(job).shapes.largestMemoryBytes(
+      this.#demandOf(job, this.#jobs.cpus[job], 0),
+    );
   }
 
   longestLimitSeconds(job: JobId): number {
-    return this.#isUncharted() ? Infinity : this.#shapesFor(job).longestLimitSeconds;
+    return this.#isUncharted() ? Infinity : this.#partitionFor(job).shapes.longestLimitSeconds;
   }
 
   /** Whether the job could start at this size if the cluster were empty and whole. */
   couldHold(job: JobId, cpus: number, memoryBytes: number): boolean {
-    return this.#isUncharted() || this.#shapesFor(job).hold(this.#demandOf(job, cpus, memoryBytes));
+    return (
+      this.#isUncharted() ||
+      this.#partitionFor(job).shapes.hold(this.#demandOf(job, cpus, memoryBytes))
+    );
   }
 
   placementOf(attempt: AttemptId): readonly Slice[] {
@@ -160,19 +161,29 @@ export class ClusterState implements Cluster {
   /** Where the job would go now, on one given node or else on the first that fit. */
   place(job: JobId, memoryBytes: number, onNode: NodeId): readonly Slice[] | undefined {
     if (this.placesJobs) return UNPLACED;
+    if (onNode === NONE) return this.placementFor(job, memoryBytes, 0);
     const demand = this.#demandOf(job, this.#jobs.cpus[job], memoryBytes);
-    if (onNode !== NONE) {
-      const mayGo = demand.nodeCount <= 1 && this.isUp(onNode) && this.admits(onNode, job);
-      return mayGo && this.#shareFree(demand, onNode) >= WHOLE ? this.#whole[onNode] : undefined;
-    }
+    const mayGo = demand.nodeCount <= 1 && this.isUp(onNode) && this.admits(onNode, job);
+    return mayGo && this.#shareFree(demand, onNode) >= WHOLE ? this.#whole[onNode] : undefined;
+  }
+
+  placementFor(job: JobId, memoryBytes: number, from: NodeId): readonly Slice[] | undefined {
+    if (this.placesJobs) return UNPLACED;
     const { free } = this;
+    const demand = this.#demandOf(job, this.#jobs.cpus[job], memoryBytes);
     if (shareHeld(demand, free.cpus, free.memoryBytes, free.gpus) < WHOLE) return undefined;
-    if (this.nodes.length === 1) return this.#isOpen[0] ? this.#whole[0] : undefined;
+    if (this.nodes.length === 1) return from === 0 && this.#isOpen[0] ? this.#whole[0] : undefined;
+    const partition = this.#partitionFor(job);
     const shunned = this.shunnedBy(job);
     return (
-      this.#search(job, demand, shunned) ??
-      (shunned === NONE ? undefined : this.#search(job, demand, NONE))
+      partition.search(demand, from, shunned, this.#whole) ??
+      (shunned === NONE ? undefined : partition.search(demand, from, NONE, this.#whole))
     );
+  }
+
+  fitOf(job: JobId, memoryBytes: number): Fit {
+    const demand = this.#demandOf(job, this.#jobs.cpus[job], memoryBytes);
+    return this.#partitionFor(job).fitOf({ ...demand });
   }
 
   /** Whether a suspended attempt could go back to where it was. */
@@ -205,37 +216,27 @@ export class ClusterState implements Cluster {
     }
   }
 
-  #search(job: JobId, demand: Demand, shunned: NodeId): readonly Slice[] | undefined {
-    const isSpread = demand.nodeCount === 0 && !this.#shapesFor(job).holdEvenly(demand, 1);
-    const evenShare = 1 / Math.max(1, demand.nodeCount);
-    const least = (isSpread ? 1e-6 : evenShare) * WHOLE;
-    const slices: Slice[] = [];
-    let node = NONE;
-    for (let left = 1; left > 1 - WHOLE; ) {
-      node = this.#index.find(
-        node + 1,
-        demand.cpus * least,
-        demand.memoryBytes * least,
-        demand.gpus * least,
-      );
-      if (node === NONE) return undefined;
-      if (node === shunned || !this.admits(node, job)) continue;
-      const share = isSpread ? Math.min(left, this.#shareFree(demand, node)) : evenShare;
-      if (share === 1) return this.#whole[node];
-      slices.push({ node, share });
-      left -= share;
+  #divide(given: readonly NodeSpec[]): void {
+    this.#anywhere = new Partition(0, given, this.freeByNode);
+    this.#partitions = new Map();
+    this.#partitionsOn = this.nodes.map(() => [this.#anywhere]);
+    for (const name of new Set(given.flatMap((node) => node.partitions ?? []))) {
+      if (name === "") continue;
+      const members = given.filter((node) => node.partitions?.includes(name));
+      const partition = new Partition(this.#partitions.size + 1, members, this.freeByNode);
+      this.#partitions.set(this.#labels.intern(name), partition);
+      for (const member of members) this.#partitionsOn[this.nodeNamed(member.name)].push(partition);
     }
-    return slices;
   }
 
   /** A cluster that places jobs may list no nodes, or grow some: then only it can say what fits. */
   #isUncharted(): boolean {
-    return this.placesJobs && this.#shapes.longestLimitSeconds === 0;
+    return this.placesJobs && this.#anywhere.shapes.longestLimitSeconds === 0;
   }
 
-  #shapesFor(job: JobId): NodeShapes {
-    if (this.#partitions.size === 0) return this.#shapes;
-    return this.#partitions.get(this.#labels.label(this.#jobs.queue[job])) ?? this.#shapes;
+  #partitionFor(job: JobId): Partition {
+    if (this.#partitions.size === 0) return this.#anywhere;
+    return this.#partitions.get(this.#jobs.queue[job]) ?? this.#anywhere;
   }
 
   #demandOf(job: JobId, cpus: number, memoryBytes: number): Demand {
@@ -263,17 +264,11 @@ export class ClusterState implements Cluster {
   #refreshNode(node: NodeId): void {
     this.#isOpen[node] = this.isUp(node) && !this.isAvoided(node) ? 1 : 0;
     if (this.#isOpen[node]) this.#indexNode(node);
-    else this.#index.set(node, -1, -1, -1);
+    else for (const partition of this.#partitionsOn[node]) partition.close(node);
   }
 
   #indexNode(node: NodeId): void {
-    const { cpus, memoryBytes, gpus } = this.freeByNode;
-    this.#index.set(
-      node,
-      Math.max(0, cpus[node]),
-      Math.max(0, memoryBytes[node]),
-      Math.max(0, gpus[node]),
-    );
+    for (const partition of this.#partitionsOn[node]) partition.open(node);
   }
 
   #refreshSums(): void {

@@ -1,4 +1,4 @@
-import type { NodeSpec } from "../core/nodes.ts";
+import { type NodeSpec, WHOLE } from "../core/nodes.ts";
 
 export interface Demand {
   cpus: number;
@@ -20,9 +20,6 @@ export function shareHeld(demand: Demand, cpus: number, memoryBytes: number, gpu
     demand.gpus > 0 ? gpus / demand.gpus : Infinity,
   );
 }
-
-/** Forgives the rounding in sums of fractional CPUs and in shares. */
-export const WHOLE: number = 1 - 1e-9;
 
 /** What a set of nodes could ever hold. Equal nodes are counted, so a large cluster is no slower. */
 export class NodeShapes {
