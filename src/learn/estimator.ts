@@ -78,3 +78,9 @@ export function classWeights({ rows, targets, weights, classes }: Training): Flo
   for (let row = 0; row < rows; row++) totals[targets[row]] += weights[row];
   return totals;
 }
+
+/** The log of each class's share of the weight. A class without rows gets a tiny share. */
+export function logClassShares(data: Training): number[] {
+  const totals = classWeights(data);
+  return Array.from(totals, (total) => Math.log(Math.max(total / sum(totals), 1e-7)));
+}

@@ -6,9 +6,12 @@ import {
   type Fitted,
   toTraining,
 } from "./estimator.ts";
+import { elda, lda, qda } from "./linear/discriminants.ts";
+import { logistic } from "./linear/logistic.ts";
 import { boosted, quantile } from "./trees/boosted.ts";
+import { forest } from "./trees/forest.ts";
 
-const ESTIMATORS = { boosted, quantile };
+const ESTIMATORS = { boosted, quantile, forest, lda, elda, qda, logistic };
 
 type Estimators = typeof ESTIMATORS;
 type Kind = keyof Estimators;

@@ -11,7 +11,7 @@ function binOf(value: f32, edges: usize): u32 {
   at += usize(value > load<f32>(at, 12)) << 4;
   at += usize(value > load<f32>(at, 4)) << 3;
   at += usize(value > load<f32>(at)) << 2;
-  return u32((at - edges) >> 2) + u32(!isNaN(value));
+  return u32((at - edges) >> 2) + u32(value >= -Infinity);
 }
 
 /** Bins one task's rows of `features` (row after row) into `bins` (column after column). */

@@ -1,4 +1,5 @@
 export { binRows } from "./bins";
+export { growForestTree } from "./forest";
 export {
   addToScores,
   logisticGradients,
@@ -6,5 +7,6 @@ export {
   softmaxGradients,
   softmaxNormalisers,
 } from "./gradients";
+export { multiply } from "./matrices";
 export { gatherPairs, partitionRows } from "./rows";
 export { findSplits } from "./splits";

@@ -11,6 +11,8 @@ export const KERNEL_NAMES = [
   "partitionRows",
   "gatherPairs",
   "addToScores",
+  "growForestTree",
+  "multiply",
 ] as const;
 
 export type KernelName = (typeof KERNEL_NAMES)[number];

@@ -10,6 +10,8 @@ import { leafValue, type Trees, TreesBuilder } from "./trees.ts";
 /** A gradient pair has 24 bits for counting rows, and room for this much weight above them. */
 const MOST_ROWS = 2 ** 24 - 1;
 const TOTAL_WEIGHT = 2 ** 39;
+/** In log odds. For a rare class a full Newton step overshoots so far that the fit diverges. */
+const LONGEST_STEP = 10;
 
 export interface BoostedSettings extends GrowerSettings {
   /** Rounds. Beyond two classes, each round grows a tree for every class; likewise quantiles. */
@@ -66,7 +68,9 @@ function boost(data: Training, loss: Loss, settings: BoostedSettings & FitSettin
     const score = tree % scores.length;
     loss.fillPairs(progress, score);
     for (const leaf of grower.grow(trees)) {
-      const step = loss.leafValue?.(progress, score, leaf.rows) ?? grower.newtonStep(leaf);
+      const step =
+        loss.leafValue?.(progress, score, leaf.rows) ??
+        Math.max(-LONGEST_STEP, Math.min(grower.newtonStep(leaf), LONGEST_STEP));
       const value = settings.learningRate * step;
       trees.setLeaf(leaf.node, value);
       const { byteOffset, length } = leaf.rows;

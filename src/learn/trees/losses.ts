@@ -1,10 +1,8 @@
 import type { Workspace } from "../compute/workspace.ts";
-import { classWeights, sum, type Training } from "../estimator.ts";
+import { logClassShares, type Training } from "../estimator.ts";
 import { weightedQuantile } from "./weighted-quantile.ts";
 
 const TASK_ROWS = 4096;
-/** A class that no row has starts at this share, and stays about there. */
-const LEAST_SHARE = 1e-7;
 
 /** The arrays that boosting keeps in the workspace. */
 export interface Progress {
@@ -38,13 +36,8 @@ function overRows(
   ]);
 }
 
-function logShares(data: Training): number[] {
-  const totals = classWeights(data);
-  return Array.from(totals, (total) => Math.log(Math.max(total / sum(totals), LEAST_SHARE)));
-}
-
 export function logisticLoss(data: Training): Loss {
-  const [no, yes] = logShares(data);
+  const [no, yes] = logClassShares(data);
   return {
     startingScores: [yes - no],
     fillPairs: (progress) => overRows(progress, "logisticGradients", 0, []),
@@ -57,7 +50,7 @@ export function softmaxLoss(data: Training): Loss {
   const damping = classes / (classes - 1);
   let normalisers: Float32Array;
   return {
-    startingScores: logShares(data),
+    startingScores: logClassShares(data),
     fillPairs(progress, label) {
       const { workspace, scores } = progress;
       normalisers ??= workspace.allocate(Float32Array, rows);
