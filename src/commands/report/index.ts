@@ -1,0 +1,12 @@
+export { type Analysis, type AnalysisOptions, analyseHistory } from "./analyse.ts";
+export type { Amount, ByOutcome, Measure } from "./books.ts";
+export type { Chain, Chains } from "./chains.ts";
+export type { Change, ChangeTotal } from "./changes.ts";
+export type { Comparison, Difference, Indicator } from "./comparison.ts";
+export type { Breakdown, Dimension, Group } from "./groups.ts";
+export type { OverTime, Period } from "./over-time.ts";
+export type { ChangeKind } from "./proposal.ts";
+export { type Report, type ReportOptions, report } from "./report.ts";
+export type { Resource, Usage } from "./requests.ts";
+export type { SuspectNode } from "./suspect-nodes.ts";
+export type { Workload } from "./workloads.ts";

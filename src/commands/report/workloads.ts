@@ -1,0 +1,96 @@
+import { type History, type TextColumn, textAt } from "../../core/history.ts";
+import type { Books } from "./books.ts";
+
+/** Similar jobs: those of one owner under one name. A part that is not known is left out. */
+export interface Workload {
+  user?: string;
+  /** The owner, in a history with no users. */
+  account?: string;
+  /** The owner, in a history with no accounts either. */
+  queue?: string;
+  name?: string;
+}
+
+/** A counting sort, which keeps the order of equals. */
+function sortedBy({ codes, labels }: TextColumn, rows: Int32Array): Int32Array {
+  if (labels.size <= 1) return rows;
+  const next = new Int32Array(labels.size + 1);
+  for (let row = 0; row < rows.length; row++) next[codes[row] + 1]++;
+  for (let code = 1; code < next.length; code++) next[code] += next[code - 1];
+  const sorted = new Int32Array(rows.length);
+  for (let at = 0; at < rows.length; at++) sorted[next[codes[rows[at]]]++] = rows[at];
+  return sorted;
+}
+
+function inTimeOrder(books: Books): Int32Array {
+  const rows = new Int32Array(books.history.length);
+  let isSorted = true;
+  for (let row = 0; row < rows.length; row++) {
+    rows[row] = row;
+    if (row > 0 && books.moment(row) < books.moment(row - 1)) isSorted = false;
+  }
+  if (isSorted) return rows;
+  // Histories are nearly sorted, which an Array's sort makes use of and a typed array's does not.
+  const timeOf = (row: number): number => books.moment(row) || 0;
+  rows.set(Array.from(rows).sort((one, other) => timeOf(one) - timeOf(other)));
+  return rows;
+}
+
+/** A history's rows, gathered by owner, then by name, then in order of submission. */
+export class Workloads {
+  readonly count: number;
+  readonly order: Int32Array;
+  /** All rows in order of submission alone. */
+  readonly byTime: Int32Array;
+  /** Each workload's first place in `order`, and then the end. */
+  readonly starts: Int32Array;
+  /** The workload of each row. */
+  readonly ofRow: Int32Array;
+  readonly owner: TextColumn;
+  readonly #ownerKind: "user" | "account" | "queue";
+  readonly #history: History;
+
+  constructor(books: Books) {
+    const { history } = books;
+    this.#history = history;
+    this.#ownerKind =
+      (["user", "account"] as const).find((kind) => history[kind].labels.size > 1) ?? "queue";
+    this.owner = history[this.#ownerKind];
+    this.byTime = inTimeOrder(books);
+    this.order = sortedBy(this.owner, sortedBy(history.name, this.byTime));
+    this.ofRow = new Int32Array(history.length);
+
+    const starts = new Int32Array(history.length + 1);
+    let [count, owner, name] = [0, -1, -1];
+    for (let at = 0; at < history.length; at++) {
+      const row = this.order[at];
+      if (this.owner.codes[row] !== owner || history.name.codes[row] !== name) {
+        owner = this.owner.codes[row];
+        name = history.name.codes[row];
+        starts[count++] = at;
+      }
+      this.ofRow[row] = count - 1;
+    }
+    starts[count] = history.length;
+    this.count = count;
+    this.starts = starts.slice(0, count + 1);
+  }
+
+  rows(workload: number): Int32Array {
+    return this.order.subarray(this.starts[workload], this.starts[workload + 1]);
+  }
+
+  describe(workload: number): Workload {
+    const row = this.order[this.starts[workload]];
+    const [owner, name] = [textAt(this.owner, row), textAt(this.#history.name, row)];
+    return { ...(owner !== "" && { [this.#ownerKind]: owner }), ...(name !== "" && { name }) };
+  }
+}
+
+/** `"align" (user ada)`, `user ada's jobs`, or `the jobs`. */
+export function workloadInWords({ name, ...rest }: Workload): string {
+  const owner = Object.entries(rest)[0]?.join(" ");
+  if (name === undefined) return owner === undefined ? "the jobs" : `${owner}'s jobs`;
+  const shown = name.length > 40 ? `${name.slice(0, 39)}…` : name;
+  return owner === undefined ? `"${shown}"` : `"${shown}" (${owner})`;
+}
