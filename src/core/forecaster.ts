@@ -17,6 +17,8 @@ export interface Forecast {
   failureChance(job: JobId): number;
   /** The same for a running attempt, given its age. */
   failureChanceAtAge(attempt: AttemptId, ageSeconds: number): number;
+  /** The part of that chance that is a person's cancel. */
+  cancelChanceAtAge(attempt: AttemptId, ageSeconds: number): number;
   /** How it most likely ends, if it does not complete. */
   cause(job: JobId): Outcome;
   /** NaN when nothing is known. */

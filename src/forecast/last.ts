@@ -2,7 +2,7 @@ import { Sign } from "../core/attempts.ts";
 import { widened } from "../core/columns.ts";
 import { Dictionary } from "../core/dictionary.ts";
 import type { Forecaster, Quantile } from "../core/forecaster.ts";
-import type { AttemptId, JobId } from "../core/jobs.ts";
+import type { AttemptId, JobId, JobRequest } from "../core/jobs.ts";
 import { OUTCOME_CODES, OUTCOMES, type Outcome } from "../core/outcome.ts";
 import type { View } from "../core/policies.ts";
 import type { Reason } from "../core/reason.ts";
@@ -28,7 +28,7 @@ export class LastForecaster implements Forecaster {
     this.#view = view;
   }
 
-  submitted(job: JobId): void {
+  submitted(job: JobId, _request: JobRequest): void {
     if (job >= this.#patterns.length) this.#patterns = widened(this.#patterns, 2 * job);
     this.#patterns[job] = this.#patternNow(job);
   }
@@ -48,8 +48,12 @@ export class LastForecaster implements Forecaster {
     return this.#odds.chance(this.#patternNow(job));
   }
 
-  failureChanceAtAge(attempt: AttemptId, _ageSeconds: number): number {
-    return this.failureChance(this.view.attempts.job[attempt]);
+  failureChanceAtAge(attempt: AttemptId, ageSeconds: number): number {
+    return this.#shareAtAge(attempt, ageSeconds, (outcome) => outcome !== OUTCOME_CODES.completed);
+  }
+
+  cancelChanceAtAge(attempt: AttemptId, ageSeconds: number): number {
+    return this.#shareAtAge(attempt, ageSeconds, (outcome) => outcome === OUTCOME_CODES.cancelled);
   }
 
   cause(job: JobId): Outcome {
@@ -57,7 +61,7 @@ export class LastForecaster implements Forecaster {
     return OUTCOMES[
       siblings.twins(view, job).commonestFailure() ??
         siblings.namesakes(view, job).commonestFailure() ??
-        siblings.commonestFailure()
+        siblings.survival.commonestFailure()
     ];
   }
 
@@ -83,6 +87,18 @@ export class LastForecaster implements Forecaster {
   protected hasLesson(attempt: AttemptId): boolean {
     const { attempts } = this.view;
     return attempts.hasRun[attempt] === 1 && (attempts.signs[attempt] & Sign.unconfirmed) === 0;
+  }
+
+  protected ruleChanceAtSubmission(job: JobId): number {
+    return this.#odds.chance(this.#patterns[job]);
+  }
+
+  /** Of the similar attempts that reached an age, and one more of any kind, the share of hits. */
+  #shareAtAge(attempt: AttemptId, ageSeconds: number, isHit: (outcome: number) => boolean): number {
+    const group = this.siblings.closest(this.view, this.view.attempts.job[attempt]);
+    const survivors = group.outcomesPast(ageSeconds);
+    const usualShare = this.siblings.survival.sharePast(ageSeconds, isHit);
+    return (survivors.filter(isHit).length + usualShare) / (survivors.length + 1);
   }
 
   #patternNow(job: JobId): number {

@@ -3,6 +3,7 @@ import type { JobId } from "../core/jobs.ts";
 import { OUTCOME_CODES, OUTCOMES, type Outcome } from "../core/outcome.ts";
 import type { View } from "../core/policies.ts";
 import { type Reason, reason } from "../core/reason.ts";
+import { LIKELY } from "./advice.ts";
 import type { Siblings } from "./siblings.ts";
 
 const ENDINGS: Partial<Record<Outcome, string>> = {
@@ -36,13 +37,13 @@ export function reasonsFromSiblings(siblings: Siblings, view: View, job: JobId):
   const reasons = [recordReason(siblings, view, job)];
   const { peaks, runTimes } = siblings.sharingNeeds(view, job);
   const askedBytes = view.jobs.memoryBytes[job];
-  const needBytes = peaks.quantile({ quantile: 0.75 });
+  const needBytes = peaks.quantile(LIKELY);
   if (askedBytes > 0 && needBytes > askedBytes) {
     const wording = "it asks for {askedBytes} of memory, and similar jobs need about {needBytes}";
     reasons.push(reason("short-of-memory", wording, { askedBytes, needBytes }));
   }
   const limitSeconds = view.jobs.limitSeconds[job];
-  const needSeconds = runTimes.quantile({ quantile: 0.75 });
+  const needSeconds = runTimes.quantile(LIKELY);
   if (limitSeconds > 0 && needSeconds > limitSeconds) {
     const wording = "its limit is {limitSeconds}, and similar jobs need about {needSeconds}";
     reasons.push(reason("short-of-time", wording, { limitSeconds, needSeconds }));

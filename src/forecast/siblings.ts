@@ -1,9 +1,10 @@
 import { NO_LABEL } from "../core/dictionary.ts";
 import type { AttemptId, JobId } from "../core/jobs.ts";
-import { OUTCOME_CODES, OUTCOMES } from "../core/outcome.ts";
+import { KeyIndex } from "../core/key-index.ts";
+import { OUTCOME_CODES } from "../core/outcome.ts";
 import type { View } from "../core/policies.ts";
-import { KeyIndex } from "./key-index.ts";
 import { RecentSample } from "./recent-sample.ts";
+import { Survival } from "./survival.ts";
 
 const KEPT_OUTCOMES = 10;
 const KEPT_RUN_TIMES = 32;
@@ -30,14 +31,21 @@ export class Group {
   readonly runTimes: RecentSample = new RecentSample(KEPT_RUN_TIMES);
   readonly peaks: RecentSample = new RecentSample(KEPT_PEAKS);
   readonly #outcomes: number[] = [];
+  readonly #seconds: number[] = [];
 
   get recentCount(): number {
     return this.#outcomes.length;
   }
 
-  addOutcome(outcome: number): void {
+  addOutcome(outcome: number, seconds: number): void {
+    this.#seconds[this.endedCount % KEPT_OUTCOMES] = seconds;
     this.#outcomes[this.endedCount++ % KEPT_OUTCOMES] = outcome;
     this.failureBits = (this.failureBits << 1) | (outcome === completed ? 0 : 1);
+  }
+
+  /** How the recent attempts that ran longer than this ended. */
+  outcomesPast(ageSeconds: number): number[] {
+    return this.#outcomes.filter((_, at) => this.#seconds[at] > ageSeconds);
   }
 
   countOf(outcome: number): number {
@@ -65,7 +73,7 @@ const NOBODY = new Group();
 export class Siblings {
   readonly #index = new KeyIndex();
   readonly #groups: Group[] = [];
-  readonly #failureCounts = new Float64Array(OUTCOMES.length);
+  readonly survival: Survival = new Survival();
 
   /** The jobs of the same user, name and request. */
   twins(view: View, job: JobId): Group {
@@ -87,28 +95,22 @@ export class Siblings {
     return view.jobs.name[job] === NO_LABEL ? this.twins(view, job) : this.namesakes(view, job);
   }
 
-  /** The commonest ending other than `completed`, over all jobs. */
-  commonestFailure(): number {
-    const most = Math.max(...this.#failureCounts);
-    return most === 0 ? failed : this.#failureCounts.indexOf(most);
-  }
-
   learn(view: View, attempt: AttemptId): void {
     const { attempts } = view;
     const job = attempts.job[attempt];
     const outcome = attempts.outcome[attempt];
+    const seconds = Math.max(SHORTEST_SECONDS, attempts.end[attempt] - attempts.start[attempt]);
     const twins = this.#groupAt(this.#twinKey(view, job).intern());
     const namesakes = this.#groupAt(this.#namesakeKey(view, job).intern());
     if (isTelling(outcome)) {
-      twins.addOutcome(outcome);
-      namesakes.addOutcome(outcome);
-      if (outcome !== completed) this.#failureCounts[outcome]++;
+      twins.addOutcome(outcome, seconds);
+      namesakes.addOutcome(outcome, seconds);
+      this.survival.add(outcome, seconds);
     }
 
     // An attempt that the cluster or a lack of memory cut short says nothing of its length.
     const isOwnEnd = outcome === completed || outcome === failed || outcome === cancelled;
     if (isOwnEnd || outcome === timeout || outcome === OUTCOME_CODES.unknown) {
-      const seconds = Math.max(SHORTEST_SECONDS, attempts.end[attempt] - attempts.start[attempt]);
       twins.runTimes.add(seconds, outcome === timeout);
       namesakes.runTimes.add(seconds, outcome === timeout);
     }

@@ -67,7 +67,7 @@ function fillIn(history: History, row: number, { submit, start, end }: Times): b
   if (hasRun && !isKnown(start[row])) start[row] = isAssumed ? submit[row] : end[row] - seconds;
   if (!(submit[row] <= start[row]) && isKnown(start[row])) submit[row] = start[row];
   if (outcome === OUTCOME_CODES.unfinished) end[row] = NaN;
-  else if (hasNoEnd) end[row] = isKnown(start[row]) ? start[row] + seconds : submit[row];
+  else if (hasNoEnd) end[row] = start[row] + seconds;
   else end[row] = Math.max(end[row], isKnown(start[row]) ? start[row] : submit[row]);
   return isAssumed && isKnown(start[row]);
 }

@@ -1,6 +1,6 @@
 import { Sign } from "../../core/attempts.ts";
 import type { Forecaster } from "../../core/forecaster.ts";
-import { type History, textAt } from "../../core/history.ts";
+import { type ExtraColumn, type History, textAt } from "../../core/history.ts";
 import { fillRequest } from "../../core/history-request.ts";
 import { type AttemptId, type JobId, jobRequest } from "../../core/jobs.ts";
 import { OUTCOMES } from "../../core/outcome.ts";
@@ -30,7 +30,8 @@ export class Walk {
   readonly #submission = { kind: "submitted" as const, request: jobRequest() };
 
   constructor(history: History, timeline: Timeline, forecaster: Forecaster) {
-    this.#history = history;
+    const extras = history.extras.map((extra) => inOrderOfSubmission(extra, timeline));
+    this.#history = { ...history, extras };
     this.#timeline = timeline;
     const expectedJobs = timeline.rows.length;
     this.engine = new Engine({ nodes: [], abilities: new Set(), forecaster, expectedJobs });
@@ -100,6 +101,20 @@ export class Walk {
     });
     witness.ended?.(attempt, row);
   }
+}
+
+/** Numbers a text column afresh, since its codes follow the file, which may be in order of ending. */
+function inOrderOfSubmission(extra: ExtraColumn, { rows }: Timeline): ExtraColumn {
+  if (extra.known !== "at-submission" || extra.values instanceof Float64Array) return extra;
+  const { codes, labels } = extra.values;
+  const numbers = new Int32Array(labels.size);
+  const values = new Float64Array(codes.length);
+  let count = 0;
+  for (const row of rows) {
+    numbers[codes[row]] ||= ++count;
+    values[row] = numbers[codes[row]];
+  }
+  return { ...extra, values };
 }
 
 /** Fits whatever is due, and waits for it. */

@@ -1,0 +1,15 @@
+import type { Forecast } from "../core/forecaster.ts";
+import type { JobId } from "../core/jobs.ts";
+
+/** Enough for all but about one job in a hundred. */
+export const AMPLE = { quantile: 0.99 } as const;
+/** A request below this is too small for one job in four. */
+export const LIKELY = { quantile: 0.75 } as const;
+
+/** The memory to give a job: more than it asked for only if that is likely to be too little. */
+export function memoryToGrant(forecast: Forecast, job: JobId, askedBytes: number): number {
+  const ampleBytes = forecast.memoryBytes(job, AMPLE);
+  if (Number.isNaN(ampleBytes)) return askedBytes || NaN;
+  const isEnough = askedBytes >= forecast.memoryBytes(job, LIKELY);
+  return Math.ceil(isEnough ? Math.min(askedBytes, ampleBytes) : ampleBytes);
+}

@@ -1,0 +1,145 @@
+import { widened } from "../../core/columns.ts";
+import { codesOf, OUTCOME_CODES } from "../../core/outcome.ts";
+import { HOUR, MINUTE } from "../../core/units.ts";
+
+const FIELDS = [
+  "ended",
+  /** Submitted and not ended; and of those, started. */
+  "open",
+  "running",
+  /** Shares of failures that fade over about 2, 8 and 50 jobs. */
+  "quickShare",
+  "middleShare",
+  "slowShare",
+  /** The same, with a burst of identical jobs counting little more than one job. */
+  "burstShare",
+  "burstWeight",
+  "cancelShare",
+  "timeoutShare",
+  /** Shares of failures among the attempts that ran for ten minutes, and for an hour. */
+  "longShare",
+  "longerShare",
+  "lastOutcome",
+  /** How many in a row have failed; negative, how many have completed. */
+  "streak",
+  /** The outcome of the ended job that was submitted last, and when that was. */
+  "newestOutcome",
+  "newestSubmit",
+  "lastSubmit",
+  "lastStart",
+  "lastEnd",
+  "lastFailure",
+  "lastSuccess",
+  /** Logarithms of seconds, as fading means. */
+  "submitGap",
+  "lastRun",
+  "completedRun",
+  "completedRunVariance",
+  "longestCompletedRun",
+  "failedRun",
+  /** What the last job asked for. */
+  "lastCpus",
+  "lastMemory",
+  "lastLimit",
+] as const;
+
+export const Field: Readonly<Record<(typeof FIELDS)[number], number>> = codesOf(FIELDS);
+const COUNTS = [Field.ended, Field.open, Field.running, Field.burstWeight, Field.streak];
+
+export interface Ending {
+  readonly outcome: number;
+  readonly submit: number;
+  readonly end: number;
+  readonly seconds: number;
+  readonly logSeconds: number;
+  readonly burstWeight: number;
+}
+
+/** The running records of groups of jobs. A record is an offset into `values`; NaN is unknown. */
+export class Records {
+  values: Float64Array = new Float64Array(64 * FIELDS.length);
+  #count = 0;
+
+  /** Slots must be new in order, as a `KeyIndex` gives them. */
+  recordAt(slot: number): number {
+    const record = slot * FIELDS.length;
+    if (slot < this.#count) return record;
+    if (record === this.values.length) this.values = widened(this.values, 2 * record);
+    this.#count++;
+    this.values.fill(NaN, record, record + FIELDS.length);
+    for (const field of COUNTS) this.values[record + field] = 0;
+    return record;
+  }
+
+  /** The jobs that were open belong to an engine that is gone. */
+  closeAll(): void {
+    for (let record = 0; record < this.#count * FIELDS.length; record += FIELDS.length) {
+      this.values[record + Field.open] = this.values[record + Field.running] = 0;
+    }
+  }
+
+  submitted(record: number, now: number): void {
+    const { values } = this;
+    const gapSeconds = now - values[record + Field.lastSubmit];
+    if (gapSeconds >= 0) this.#fade(record + Field.submitGap, Math.log1p(gapSeconds), 0.3);
+    values[record + Field.open]++;
+    values[record + Field.lastSubmit] = now;
+  }
+
+  started(record: number, now: number): void {
+    this.values[record + Field.running]++;
+    this.values[record + Field.lastStart] = now;
+  }
+
+  closed(record: number, hasRun: boolean): void {
+    this.values[record + Field.open]--;
+    if (hasRun) this.values[record + Field.running]--;
+  }
+
+  ended(record: number, ending: Ending): void {
+    const { values } = this;
+    const { outcome, end, seconds, burstWeight } = ending;
+    const failure = outcome === OUTCOME_CODES.completed ? 0 : 1;
+    const even = 1 / ++values[record + Field.ended];
+    const middle = Math.max(even, 0.125);
+    this.#fade(record + Field.quickShare, failure, 0.5);
+    this.#fade(record + Field.middleShare, failure, middle);
+    this.#fade(record + Field.slowShare, failure, Math.max(even, 0.02));
+    const weight = Math.min(30, values[record + Field.burstWeight] + burstWeight);
+    values[record + Field.burstWeight] = weight;
+    this.#fade(record + Field.burstShare, failure, burstWeight / weight);
+    this.#fade(record + Field.cancelShare, Number(outcome === OUTCOME_CODES.cancelled), middle);
+    this.#fade(record + Field.timeoutShare, Number(outcome === OUTCOME_CODES.timeout), middle);
+    if (seconds > 10 * MINUTE) this.#fade(record + Field.longShare, failure, 0.15);
+    if (seconds > HOUR) this.#fade(record + Field.longerShare, failure, 0.15);
+
+    const streak = values[record + Field.streak];
+    values[record + Field.streak] = failure ? Math.max(0, streak) + 1 : Math.min(0, streak) - 1;
+    values[record + Field.lastOutcome] = outcome;
+    values[record + Field.lastEnd] = end;
+    values[record + (failure ? Field.lastFailure : Field.lastSuccess)] = end;
+    if (!(values[record + Field.newestSubmit] > ending.submit)) {
+      values[record + Field.newestSubmit] = ending.submit;
+      values[record + Field.newestOutcome] = outcome;
+    }
+    values[record + Field.lastRun] = ending.logSeconds;
+    if (failure) this.#fade(record + Field.failedRun, ending.logSeconds, 0.2);
+    else this.#completedIn(record, ending.logSeconds);
+  }
+
+  #completedIn(record: number, logSeconds: number): void {
+    const { values } = this;
+    const surprise = logSeconds - values[record + Field.completedRun];
+    if (!Number.isNaN(surprise)) {
+      this.#fade(record + Field.completedRunVariance, surprise * surprise, 0.1);
+    }
+    this.#fade(record + Field.completedRun, logSeconds, 0.2);
+    const longest = record + Field.longestCompletedRun;
+    this.#fade(longest, logSeconds, values[longest] > logSeconds ? 0.005 : 1);
+  }
+
+  #fade(at: number, latest: number, rate: number): void {
+    const mean = this.values[at];
+    this.values[at] = Number.isNaN(mean) ? latest : mean + rate * (latest - mean);
+  }
+}

@@ -1,0 +1,216 @@
+import type { Quantile, Refit } from "../core/forecaster.ts";
+import type { AttemptId, JobId, JobRequest } from "../core/jobs.ts";
+import { OUTCOMES, type Outcome } from "../core/outcome.ts";
+import type { View } from "../core/policies.ts";
+import { Random } from "../core/random.ts";
+import { type Reason, reason } from "../core/reason.ts";
+import { fitInBackground } from "../learn/background.ts";
+import { fit, type Model } from "../learn/models.ts";
+import { DriftGuard } from "./drift-guard.ts";
+import { AGE_ROW_WIDTH, writeAgeRow } from "./features/age.ts";
+import { type Dossier, Dossiers } from "./features/dossiers.ts";
+import { LastForecaster } from "./last.ts";
+import { Answerer, type Order } from "./models/answerer.ts";
+import { Examples } from "./models/examples.ts";
+import {
+  type FailureSettings,
+  type FittedModelName,
+  failureQuestion,
+} from "./models/failure-question.ts";
+import {
+  CANCEL_AT_AGE,
+  CAUSE,
+  evidenceIn,
+  FAILURE_AT_AGE,
+  firstGuessAtRun,
+  hasFailed,
+  RUN_TIME,
+  RUN_TIME_QUANTILES,
+} from "./models/questions.ts";
+import { isTelling } from "./siblings.ts";
+
+export interface LearnedSettings extends FailureSettings {
+  readonly seed?: number;
+  /** Lets the model speak alone, however it has lately done. */
+  readonly isUnguarded?: boolean;
+}
+
+/** A forecast made at submission counts half once this many twins have ended since. */
+const HALVING_NEWS = 2;
+
+/** Fitted models, over the simple rule, which answers whatever they cannot or cannot yet. */
+export class LearnedForecaster extends LastForecaster {
+  readonly #dossiers = new Dossiers(this.siblings, this.labels);
+  readonly #guard = new DriftGuard();
+  readonly #isUnguarded: boolean;
+  readonly #examples: Examples;
+  readonly #failure: Answerer;
+  readonly #cause: Answerer;
+  readonly #runTime: Answerer;
+  readonly #failureAtAge: Answerer;
+  readonly #cancelAtAge: Answerer;
+  readonly #answerers: readonly Answerer[];
+  readonly #ageRow = new Float32Array(AGE_ROW_WIDTH);
+  /** The fits that have been handed out and have yet to come back. */
+  #orders: readonly Order[] = [];
+
+  constructor(model: FittedModelName, settings: LearnedSettings) {
+    super();
+    const { seed = 1, isUnguarded = false } = settings;
+    const failure = failureQuestion(model, settings);
+    this.#isUnguarded = isUnguarded;
+    this.#examples = new Examples(new Random(seed));
+    this.#answerers = [failure, CAUSE, RUN_TIME, FAILURE_AT_AGE, CANCEL_AT_AGE].map(
+      (question) => new Answerer(question, seed),
+    );
+    [this.#failure, this.#cause, this.#runTime, this.#failureAtAge, this.#cancelAtAge] =
+      this.#answerers;
+  }
+
+  override follow(view: View): void {
+    super.follow(view);
+    this.#dossiers.startOver();
+  }
+
+  override submitted(job: JobId, request: JobRequest): void {
+    super.submitted(job, request);
+    this.#dossiers.submitted(this.view, job, request);
+  }
+
+  started(attempt: AttemptId): void {
+    this.#dossiers.started(this.view, attempt);
+  }
+
+  override ended(attempt: AttemptId): void {
+    const hasLesson = this.hasLesson(attempt);
+    if (hasLesson) this.#keepExample(attempt);
+    this.#dossiers.ended(this.view, attempt, hasLesson);
+    super.ended(attempt);
+  }
+
+  takeRefit(): Refit | undefined {
+    const { now } = this.view;
+    const examples = this.#examples;
+    const isDue = (answerer: Answerer): boolean => answerer.isDue(examples, now);
+    if (this.#orders.length > 0 || !this.#answerers.some(isDue)) return undefined;
+    const orders = this.#answerers.filter(isDue).flatMap((due) => due.order(examples, now) ?? []);
+    if (orders.length === 0) return undefined;
+    this.#orders = orders;
+    return {
+      now: () => orders.map(({ recipe, data }) => fit(recipe, data)),
+      inBackground: () => fitInBackground(orders.map(({ recipe, data }) => ({ recipe, data }))),
+    };
+  }
+
+  refitted(models: unknown): void {
+    for (const [index, order] of this.#orders.entries()) order.install((models as Model[])[index]);
+    this.#orders = [];
+  }
+
+  /** What the model alone says, with no guard. NaN until it has been fitted. */
+  #modelChance(job: JobId): number {
+    const dossier = this.#dossierOf(job);
+    if (dossier === undefined) return NaN;
+    return this.#failure.recall(dossier.row)?.[1] ?? NaN;
+  }
+
+  override failureChance(job: JobId): number {
+    const ruleChance = super.failureChance(job);
+    const modelChance = this.#modelChance(job);
+    if (Number.isNaN(modelChance)) return ruleChance;
+    if (this.#isUnguarded) return modelChance;
+    const freshness = HALVING_NEWS / (HALVING_NEWS + this.#newsOf(job));
+    return ruleChance + this.#guard.trust * freshness * (modelChance - ruleChance);
+  }
+
+  override failureChanceAtAge(attempt: AttemptId, ageSeconds: number): number {
+    const chance = this.#chanceAtAge(this.#failureAtAge, attempt, ageSeconds);
+    return chance ?? super.failureChanceAtAge(attempt, ageSeconds);
+  }
+
+  override cancelChanceAtAge(attempt: AttemptId, ageSeconds: number): number {
+    const chance = this.#chanceAtAge(this.#cancelAtAge, attempt, ageSeconds);
+    return chance ?? super.cancelChanceAtAge(attempt, ageSeconds);
+  }
+
+  override cause(job: JobId): Outcome {
+    const chances = this.#freshAnswer(this.#cause, job);
+    if (chances === undefined) return super.cause(job);
+    return OUTCOMES[this.#cause.outcomes[chances.indexOf(Math.max(...chances))]];
+  }
+
+  /** The model knows how long attempts ran, not what those that timed out needed: not the tail. */
+  override runSeconds(job: JobId, point: Quantile): number {
+    const [low, middle, high] = RUN_TIME_QUANTILES;
+    const isCovered = !point.above && point.quantile >= low && point.quantile <= high;
+    const corrections = isCovered ? this.#freshAnswer(this.#runTime, job) : undefined;
+    const dossier = this.#dossierOf(job);
+    if (corrections === undefined || dossier === undefined) return super.runSeconds(job, point);
+    const side = point.quantile < middle ? 0 : 2;
+    const reach = (point.quantile - middle) / (RUN_TIME_QUANTILES[side] - middle);
+    const correction = corrections[1] + reach * (corrections[side] - corrections[1]);
+    return Math.max(0, Math.expm1(firstGuessAtRun(dossier.row) + correction));
+  }
+
+  override reasons(job: JobId): Reason[] {
+    const reasons = super.reasons(job);
+    const modelShare = this.#modelChance(job);
+    if (Number.isNaN(modelShare)) return reasons;
+    const wording =
+      this.#guard.trust < 0.5
+        ? "the model has lately done worse than the record of similar jobs, so that counts most"
+        : "a model of {count} past attempts puts the risk at {modelShare}";
+    return [...reasons, reason("model", wording, { count: this.#examples.seen, modelShare })];
+  }
+
+  /** A dossier no longer describes a job that a remedy has resized. */
+  #dossierOf(job: JobId): Dossier | undefined {
+    const { jobs } = this.view;
+    const isResized =
+      jobs.memoryBytes[job] !== jobs.askedMemoryBytes[job] ||
+      jobs.limitSeconds[job] !== jobs.askedLimitSeconds[job];
+    return isResized ? undefined : this.#dossiers.of(job);
+  }
+
+  #newsOf(job: JobId): number {
+    const dossier = this.#dossiers.of(job);
+    return dossier === undefined ? Infinity : this.#dossiers.newsSince(dossier);
+  }
+
+  /** Twins that have ended since a job was submitted know more than its dossier does. */
+  #freshAnswer(answerer: Answerer, job: JobId): Float64Array | undefined {
+    const dossier = this.#dossierOf(job);
+    return dossier && this.#newsOf(job) === 0 ? answerer.recall(dossier.row) : undefined;
+  }
+
+  #chanceAtAge(answerer: Answerer, attempt: AttemptId, ageSeconds: number): number | undefined {
+    const dossier = this.#dossierOf(this.view.attempts.job[attempt]);
+    const atStart = this.#dossiers.atStartOf(attempt);
+    if (dossier === undefined || atStart === undefined) return undefined;
+    return answerer.answer(writeAgeRow(dossier.row, atStart, ageSeconds, this.#ageRow))?.[1];
+  }
+
+  #keepExample(attempt: AttemptId): void {
+    const { attempts } = this.view;
+    const job = attempts.job[attempt];
+    const dossier = this.#dossierOf(job);
+    const atStart = this.#dossiers.atStartOf(attempt);
+    const outcome = attempts.outcome[attempt];
+    if (dossier === undefined || atStart === undefined || !isTelling(outcome)) return;
+    const end = attempts.end[attempt];
+    const seconds = end - attempts.start[attempt];
+    const { row, burst } = dossier;
+    const example = this.#examples.offer({
+      atSubmission: row,
+      atStart,
+      burst,
+      outcome,
+      seconds,
+      end,
+    });
+    if (example === undefined || !this.#failure.isFitted) return;
+    // The model has not yet been fitted on this attempt, so this is a fair test of it.
+    const ruleChance = this.ruleChanceAtSubmission(job);
+    this.#guard.learn(this.#modelChance(job), ruleChance, hasFailed(example), evidenceIn(example));
+  }
+}

@@ -1,0 +1,98 @@
+import { Random } from "../../core/random.ts";
+import type { FitRequest } from "../../learn/background.ts";
+import { type Model, predict } from "../../learn/models.ts";
+import type { Examples } from "./examples.ts";
+import { type Question, T } from "./questions.ts";
+import { drawTrainingSet } from "./training-set.ts";
+
+const FEWEST_NEW_EXAMPLES = 200;
+/** However long the history, a model is refitted after this many new examples. */
+const MOST_NEW_EXAMPLES = 250_000;
+
+/** A fit to be made, and what to do with its model. */
+export interface Order extends FitRequest {
+  install(model: Model): void;
+}
+
+/** Holds the current model for one question, and knows when to replace it. */
+export class Answerer {
+  /** Nothing is fitted for a question that nobody has asked. */
+  isAsked: boolean = false;
+  /** For a question of outcomes: the outcome of each class. */
+  outcomes: readonly number[] = [];
+  readonly #question: Question;
+  readonly #seed: number;
+  #model: Model | undefined;
+  #columns = new Int32Array(0);
+  #row = new Float32Array(0);
+  #out = new Float64Array(0);
+  #lastRow: Float32Array | undefined;
+  #dueAtCount = FEWEST_NEW_EXAMPLES;
+  #dueAtTime = -Infinity;
+
+  constructor(question: Question, seed: number) {
+    this.#question = question;
+    this.#seed = seed;
+  }
+
+  get isFitted(): boolean {
+    return this.#model !== undefined;
+  }
+
+  /** Each class's probability or each quantile's value, good until the next call. */
+  answer(row: Float32Array): Float64Array | undefined {
+    this.isAsked = true;
+    this.#lastRow = undefined;
+    if (this.#model === undefined) return undefined;
+    const columns = this.#columns;
+    for (let at = 0; at < columns.length; at++) this.#row[at] = row[columns[at]];
+    return predict(this.#model, this.#row, this.#out);
+  }
+
+  /** The same for a row that never changes, so that asking again costs nothing. */
+  recall(row: Float32Array): Float64Array | undefined {
+    if (row === this.#lastRow) return this.#out;
+    const answer = this.answer(row);
+    if (answer) this.#lastRow = row;
+    return answer;
+  }
+
+  isDue(examples: Examples, now: number): boolean {
+    return this.isAsked && examples.seen >= this.#dueAtCount && now >= this.#dueAtTime;
+  }
+
+  /** Undefined if the examples cannot teach anything yet, as when every job has completed. */
+  order(examples: Examples, now: number): Order | undefined {
+    const question = this.#question;
+    this.#postpone(examples.seen, now);
+    const candidates = question.candidates(examples.all, now);
+    const random = new Random(this.#seed + examples.seen);
+    const set = drawTrainingSet(candidates, question.columns, question.mostRows, random);
+    if (set === undefined) return undefined;
+
+    const { data, columns } = set;
+    const outcomes = question.isOfOutcomes ? [...new Set(data.targets)] : [];
+    if (question.isOfOutcomes) data.targets.set(data.targets.map((one) => outcomes.indexOf(one)));
+    return {
+      recipe: { ...question.recipe(data.rows, columns), seed: this.#seed, threads: T.threads },
+      data,
+      install: (model) => {
+        this.#model = model;
+        this.#lastRow = undefined;
+        this.outcomes = outcomes;
+        this.#columns = Int32Array.from(columns);
+        this.#row = new Float32Array(columns.length);
+        this.#out = new Float64Array(model.outputs);
+      },
+    };
+  }
+
+  #postpone(seen: number, now: number): void {
+    const { refit } = this.#question;
+    const growth = "growth" in refit ? Math.min(MOST_NEW_EXAMPLES, refit.growth * seen) : 0;
+    this.#dueAtCount = seen + Math.max(FEWEST_NEW_EXAMPLES, growth);
+    if ("everySeconds" in refit) {
+      this.#dueAtTime = (Math.floor(now / refit.everySeconds) + 1) * refit.everySeconds;
+    }
+  }
+}

@@ -1,0 +1,137 @@
+import { OUTCOME_CODES } from "../../core/outcome.ts";
+import type { Recipe } from "../../learn/models.ts";
+import { AGE_ROW_WIDTH, writeAgeRow } from "../features/age.ts";
+import { columnNamed, columnsOf, ROW_WIDTH } from "../features/columns.ts";
+import type { Example } from "./examples.ts";
+import type { Candidates } from "./training-set.ts";
+
+export const T: Record<string, number> = JSON.parse(process.env.TUNE ?? "{}");
+
+/** Something that a model is fitted to answer. */
+export interface Question {
+  readonly columns: readonly number[];
+  readonly mostRows: number;
+  /** A refit is due when the examples have grown by this share, or else this long after the last. */
+  readonly refit: { readonly growth: number } | { readonly everySeconds: number };
+  /** Whether the targets are outcomes, of which only those that occur become classes. */
+  readonly isOfOutcomes?: boolean;
+  candidates(examples: readonly Example[], now: number): Candidates;
+  recipe(rows: number, columns: readonly number[]): Recipe;
+}
+
+export const RUN_TIME_QUANTILES: readonly number[] = [0.1, 0.5, 0.9];
+
+/** Strong regularisation, since a cluster's future is never quite like its past. */
+export const CAUTIOUS_TREES = {
+  featureShare: T.fs ?? 0.3,
+  l2: T.l2 ?? 20,
+  leafRows: T.lr ?? 50,
+  randomThresholds: (T.rt ?? 1) === 1,
+  bins: T.bins ?? 64,
+} as const;
+
+const REQUEST_AND_RECORD = [...columnsOf("static"), ...columnsOf("record")];
+const USUAL_RUN = columnNamed("usualRun");
+const LIMIT = columnNamed("limit");
+
+export const hasFailed = (example: Example): boolean => example.outcome !== OUTCOME_CODES.completed;
+
+/** A burst of identical jobs mostly shares one fate, so it is little more evidence than one job. */
+export function evidenceIn(example: Example): number {
+  return example.standsFor / example.burst.size ** (T.alpha ?? 1);
+}
+
+export function atSubmission(
+  examples: readonly Example[],
+  weightOf: (example: Example, index: number) => number,
+  targetOf: (example: Example) => number,
+): Candidates {
+  return {
+    weights: new Float64Array(examples.length).map((_, index) => weightOf(examples[index], index)),
+    rowOf: (index) => examples[index].atSubmission,
+    targetOf: (index) => targetOf(examples[index]),
+  };
+}
+
+export const CAUSE: Question = {
+  columns: REQUEST_AND_RECORD,
+  mostRows: 20_000,
+  refit: { growth: 0.6 },
+  isOfOutcomes: true,
+  candidates: (examples) =>
+    atSubmission(
+      examples,
+      (example) => (hasFailed(example) ? evidenceIn(example) : 0),
+      (example) => example.outcome,
+    ),
+  recipe: () => ({ kind: "boosted", ...CAUTIOUS_TREES, trees: 40, learningRate: 0.15, leaves: 15 }),
+};
+
+/** The logarithm of the run time that similar jobs suggest. The model corrects it. */
+export function firstGuessAtRun(row: Float32Array): number {
+  return Number.isNaN(row[USUAL_RUN]) ? Math.log1p(row[LIMIT] / 10 || 0) : row[USUAL_RUN];
+}
+
+export const RUN_TIME: Question = {
+  columns: REQUEST_AND_RECORD,
+  mostRows: 20_000,
+  refit: { growth: 0.6 },
+  candidates: (examples) =>
+    atSubmission(
+      examples,
+      evidenceIn,
+      (example) => Math.log1p(example.seconds) - firstGuessAtRun(example.atSubmission),
+    ),
+  recipe: () => ({
+    kind: "quantile",
+    quantiles: RUN_TIME_QUANTILES,
+    ...CAUTIOUS_TREES,
+    trees: 40,
+    learningRate: 0.15,
+  }),
+};
+
+const FIRST_AGE_SECONDS = 10;
+const AGE_RATIO = 2;
+
+/** Each example at every age that it reached, on a ladder that differs from one to the next. */
+function atAges(examples: readonly Example[], isHit: (example: Example) => boolean): Candidates {
+  const owners: number[] = [];
+  const ages: number[] = [];
+  const weights: number[] = [];
+  for (const [index, example] of examples.entries()) {
+    const evidence = evidenceIn(example);
+    const first = FIRST_AGE_SECONDS * AGE_RATIO ** (((index * 0.618034) % 1) - 1);
+    for (let age = first; age < example.seconds; age *= AGE_RATIO) {
+      owners.push(index);
+      ages.push(age);
+      // More time hangs on a forecast for a long job.
+      weights.push(evidence * Math.min(T.acap ?? 2, (example.seconds / 3600) ** (T.apow ?? 0.5)));
+    }
+  }
+  const row = new Float32Array(AGE_ROW_WIDTH);
+  return {
+    weights: Float64Array.from(weights),
+    rowOf: (pair) => {
+      const example = examples[owners[pair]];
+      return writeAgeRow(example.atSubmission, example.atStart, ages[pair], row);
+    },
+    targetOf: (pair) => Number(isHit(examples[owners[pair]])),
+  };
+}
+
+function questionOfAge(isHit: (example: Example) => boolean): Question {
+  const ofAge = Array.from({ length: AGE_ROW_WIDTH - ROW_WIDTH }, (_, at) => ROW_WIDTH + at);
+  return {
+    columns: [...REQUEST_AND_RECORD, ...ofAge],
+    mostRows: T.arows ?? 100_000,
+    refit: { growth: 0.4 },
+    candidates: (examples) => atAges(examples, isHit),
+    recipe: () => ({ kind: "boosted", ...CAUTIOUS_TREES, trees: 100, learningRate: 0.1 }),
+  };
+}
+
+export const FAILURE_AT_AGE: Question = questionOfAge(hasFailed);
+export const CANCEL_AT_AGE: Question = questionOfAge(
+  (example) => example.outcome === OUTCOME_CODES.cancelled,
+);

@@ -1,0 +1,80 @@
+import type { Random } from "../../core/random.ts";
+import { type Dataset, sum } from "../../learn/estimator.ts";
+
+/** Rows that a model could be fitted on. A weight of 0 leaves one out. */
+export interface Candidates {
+  readonly weights: Float64Array;
+  /** The row may be overwritten by the next call. */
+  rowOf(candidate: number): Float32Array;
+  targetOf(candidate: number): number;
+}
+
+export interface TrainingSet {
+  readonly data: Dataset;
+  /** Which of a row's columns the dataset holds. */
+  readonly columns: readonly number[];
+}
+
+const FEWEST_ROWS = 100;
+
+/** Draws about `mostRows` rows, the heavier the likelier, with weights that undo the bias. */
+export function drawTrainingSet(
+  candidates: Candidates,
+  offeredColumns: readonly number[],
+  mostRows: number,
+  random: Random,
+): TrainingSet | undefined {
+  const bar = weightThatIsAlwaysDrawn(candidates.weights, mostRows);
+  const drawn: number[] = [];
+  for (const [candidate, weight] of candidates.weights.entries()) {
+    if (weight > bar * random.next()) drawn.push(candidate);
+  }
+  if (drawn.length < FEWEST_ROWS) return undefined;
+  const columns = tellingColumns(candidates, drawn, offeredColumns);
+  const targets = Float32Array.from(drawn, (candidate) => candidates.targetOf(candidate));
+  if (columns.length === 0 || targets.every((target) => target === targets[0])) return undefined;
+
+  const features = new Float32Array(drawn.length * columns.length);
+  let at = 0;
+  for (const candidate of drawn) {
+    const row = candidates.rowOf(candidate);
+    for (const column of columns) features[at++] = row[column];
+  }
+  const weights = Float32Array.from(drawn, (one) => Math.max(bar, candidates.weights[one]));
+  const data = { rows: drawn.length, columns: columns.length, features, targets, weights };
+  return { data, columns };
+}
+
+function weightThatIsAlwaysDrawn(weights: Float64Array, mostRows: number): number {
+  const ascending = weights.filter((weight) => weight > 0).sort();
+  if (ascending.length <= mostRows) return 0;
+  let rest = sum(ascending);
+  let certain = 0;
+  while (ascending[ascending.length - 1 - certain] * (mostRows - certain) > rest) {
+    rest -= ascending[ascending.length - ++certain];
+  }
+  return rest / (mostRows - certain);
+}
+
+const INSPECTED_ROWS = 4000;
+
+/** Leaves out the columns that are constant or repeat another, as many are in any one history. */
+function tellingColumns(
+  candidates: Candidates,
+  drawn: readonly number[],
+  offered: readonly number[],
+): number[] {
+  const digests = new Float64Array(offered.length);
+  const varies = new Uint8Array(offered.length);
+  const first = candidates.rowOf(drawn[0]).slice();
+  const stride = Math.ceil(drawn.length / INSPECTED_ROWS);
+  for (let place = 0; place < drawn.length; place += stride) {
+    const row = candidates.rowOf(drawn[place]);
+    for (let at = 0; at < offered.length; at++) {
+      const value = row[offered[at]];
+      if (!Object.is(value, first[offered[at]])) varies[at] = 1;
+      digests[at] += (place + 1) * (Number.isNaN(value) ? Math.PI : value);
+    }
+  }
+  return offered.filter((_, at) => varies[at] && digests.indexOf(digests[at]) === at);
+}
