@@ -6,6 +6,7 @@ const FOLDERS = "{src,test}/**";
 
 export default defineConfig({
   test: {
+    allowOnly: false,
     globalSetup: "scripts/build.mjs",
     projects: [
       {

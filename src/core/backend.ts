@@ -61,10 +61,13 @@ export interface Backend {
   readonly abilities: Abilities;
   /** `nodeLost` and `nodeBack` name a node by its index in this list. */
   readonly nodes: readonly NodeSpec[];
-  /** Throws an `InputError` for a job that it cannot run as written, before anything starts. */
-  check?(jobs: readonly JobSpec[]): void;
   /**
-   * Called once, before any order, with the attempts that the journal shows as live. Each is
+   * The jobs with the site's defaults and ceilings filled in. Throws an `InputError` for one that
+   * it cannot run as written, before anything starts.
+   */
+  fit?(jobs: readonly JobSpec[]): Promise<readonly JobSpec[]>;
+  /**
+   * Called once, before any order, with the attempts that are live or unconfirmed. Each is
    * followed if its token was claimed, and started if not: none is lost and none runs twice.
    */
   reconcile(launches: readonly Launch[]): Promise<void>;

@@ -52,7 +52,9 @@ function checkSize({ jobs, cluster }: State, job: JobId, size: Resize): Refusal 
 }
 
 function checkRetry(state: State, job: JobId, size: Resize): Refusal | undefined {
-  const judged = state.undecided.get(job) ?? NONE;
+  // A job that was given up may be revived, such as when its node proves to have been at fault.
+  const isGivenUp = state.jobs.state[job] === JobState.failed;
+  const judged = state.undecided.get(job) ?? (isGivenUp ? state.jobs.lastAttempt[job] : NONE);
   if (judged === NONE) return "wrong-state";
   if (!state.attempts.hasRun[judged]) {
     return state.jobs.tries[job] >= MOST_TRIES ? "past-cap" : checkSize(state, job, size);

@@ -37,6 +37,7 @@ export function commitProposal(state: State, proposal: Proposal): void {
       break;
     }
     case "giveUp":
+      state.holds.delete(proposal.job);
       state.setState(proposal.job, JobState.failed);
       break;
     case "stop":

@@ -100,6 +100,11 @@ export class Engine {
     return this.#state.unconfirmed;
   }
 
+  /** Live attempts that were told to suspend, and not since to resume. */
+  get vacant(): ReadonlySet<AttemptId> {
+    return this.#state.vacant;
+  }
+
   get flagged(): ReadonlySet<JobId> {
     return this.#state.flagged;
   }

@@ -1,0 +1,54 @@
+import { InputError } from "../../core/errors.ts";
+import type { JobId } from "../../core/jobs.ts";
+import { closestName } from "../../core/suggest.ts";
+import type { Ledger } from "./ledger.ts";
+
+/** Whether `text` is the pattern's parts in order, with anything in place of each `*`. */
+function matches(pattern: readonly string[], text: string): boolean {
+  let from = pattern[0].length;
+  for (const part of pattern.slice(1, -1)) {
+    from = text.indexOf(part, from);
+    if (from < 0) return false;
+    from += part.length;
+  }
+  const last = pattern[pattern.length - 1];
+  return text.startsWith(pattern[0]) && text.endsWith(last) && from <= text.length - last.length;
+}
+
+/** The jobs that a word names: one job, a job's number, a whole sweep, or a pattern with `*`. */
+export function matchJobs(ledger: Ledger, word: string): JobId[] {
+  const { specs } = ledger;
+  const pattern = word.split("*");
+  const ways: ((job: JobId) => boolean)[] = [
+    (job) => ledger.nameOf(job) === word,
+    (job) => specs[job].key === word,
+    (job) => String(job + 1) === word,
+    (job) => specs[job].request.name === word,
+    (job) => pattern.length > 1 && matches(pattern, specs[job].key),
+  ];
+  const jobs = ledger.listedJobs();
+  for (const way of ways) {
+    const found = jobs.filter(way);
+    if (found.length > 0) return found;
+  }
+  return [];
+}
+
+export function noSuchJob(ledger: Ledger, word: string): InputError {
+  const names = new Set(
+    ledger.specs.slice(0, 5000).flatMap(({ key, request }) => [request.name ?? key, key]),
+  );
+  const closest = closestName(word, names);
+  const hint =
+    closest === undefined ? "`forestall status --jobs` lists them." : `Did you mean "${closest}"?`;
+  return new InputError(`No job is called "${word}". ${hint}`);
+}
+
+export function findJobs(ledger: Ledger, words: readonly string[]): JobId[] {
+  const found = words.flatMap((word) => {
+    const jobs = matchJobs(ledger, word);
+    if (jobs.length === 0) throw noSuchJob(ledger, word);
+    return jobs;
+  });
+  return [...new Set(found)];
+}

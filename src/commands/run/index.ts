@@ -1,0 +1,4 @@
+export type { RunHooks } from "./controller.ts";
+export type { Notice } from "./notices.ts";
+export type { RunOptions } from "./options.ts";
+export { run } from "./run.ts";

@@ -1,0 +1,36 @@
+import { Engine } from "../../engine/engine.ts";
+import { createForecaster } from "../../forecast/forecasters.ts";
+import type { BatchRecord } from "../../journal/batches.ts";
+import type { Lease } from "../../journal/lease.ts";
+import { Ledger } from "../ledger/ledger.ts";
+import { LedgerWriter } from "../ledger/writer.ts";
+import { loadRemedy } from "../policies.ts";
+import { openBackend } from "./backends.ts";
+import { Controller } from "./controller.ts";
+import { Inbox } from "./inbox.ts";
+
+/** Stops the cancelled jobs of a batch that has lost its controller. It starts nothing. */
+export async function stopLeftovers(lease: Lease, batch: BatchRecord): Promise<void> {
+  const inbox = new Inbox();
+  const backend = await openBackend(JSON.parse(batch.backend), lease.store, batch, inbox, {});
+  try {
+    const { abilities } = backend;
+    const remedy = await loadRemedy("adaptive");
+    const engine = new Engine({
+      nodes: [],
+      abilities,
+      forecaster: createForecaster("last"),
+      remedy,
+    });
+    const writer = new LedgerWriter(new Ledger(lease.store, batch, engine), lease);
+    writer.ledger.catchUp();
+    const controller = new Controller(writer, backend, inbox, {});
+    writer.record({ kind: "paused" });
+    const { attempts, liveAttempts } = engine.view;
+    await controller.run(
+      () => !Array.from(liveAttempts).some((attempt) => attempts.isStopping[attempt]),
+    );
+  } finally {
+    await backend.close();
+  }
+}

@@ -1,0 +1,101 @@
+import { mkdirSync } from "node:fs";
+import { dirname } from "node:path";
+import { AttemptState } from "../../core/attempts.ts";
+import type { Launch, Order } from "../../core/backend.ts";
+import type { Decision } from "../../core/decisions.ts";
+import { type AttemptId, NONE, Trait } from "../../core/jobs.ts";
+import { OUTCOME_CODES } from "../../core/outcome.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+
+/** Turns decisions into what a backend needs to carry them out. */
+export class Orders {
+  readonly #ledger: Ledger;
+  readonly #logFolders = new Set<string>();
+
+  constructor(ledger: Ledger) {
+    this.#ledger = ledger;
+  }
+
+  of(decisions: readonly Decision[]): Order[] {
+    return decisions.flatMap((decision): Order[] => {
+      switch (decision.kind) {
+        case "start":
+          return [{ kind: "start", launch: this.launch(decision.attempt) }];
+        case "stop":
+        case "suspend":
+        case "resume":
+        case "amend":
+          return [decision];
+        case "avoid":
+        case "trust":
+          return [this.#avoid()];
+        default:
+          return [];
+      }
+    });
+  }
+
+  /** What an earlier controller decided, and may not have lived to tell the backend. */
+  standing(): Order[] {
+    const { attempts, liveAttempts, cluster } = this.#ledger.view;
+    const orders: Order[] = cluster.avoidedCount > 0 ? [this.#avoid()] : [];
+    for (const attempt of Array.from(liveAttempts)) {
+      const isSuspended = attempts.state[attempt] === AttemptState.suspended;
+      const isVacant = this.#ledger.engine.vacant.has(attempt);
+      if (attempts.isStopping[attempt]) orders.push({ kind: "stop", attempt });
+      else if (isSuspended !== isVacant)
+        orders.push({ kind: isVacant ? "suspend" : "resume", attempt });
+    }
+    return orders;
+  }
+
+  launch(attempt: AttemptId): Launch {
+    const ledger = this.#ledger;
+    const { jobs, attempts, cluster } = ledger.view;
+    const job = attempts.job[attempt];
+    const { key, command } = ledger.specs[job];
+    const { number } = ledger.notes[attempt];
+    const shunned = cluster.shunnedBy(job);
+    const placement = cluster.placesJobs ? [] : cluster.placementOf(attempt);
+    return {
+      attempt,
+      token: `${ledger.batch.token}-${job + 1}-${number}`,
+      key,
+      name: ledger.view.label(jobs.name[job]),
+      number,
+      command,
+      cpus: attempts.cpus[attempt],
+      memoryBytes: attempts.memoryBytes[attempt],
+      gpus: attempts.gpus[attempt],
+      nodeCount: jobs.nodeCount[job],
+      limitSeconds: attempts.limitSeconds[attempt],
+      tier: jobs.tier[job],
+      nodes: placement.map(({ node }) => cluster.nodes[node].name),
+      shunnedNodes: shunned === NONE ? [] : [cluster.nodes[shunned].name],
+      clearsOutputs: this.#isFreshRerun(attempt),
+      logPath: this.#withFolder(ledger.logPath(attempt)),
+    };
+  }
+
+  /** Whether an earlier attempt may have left outputs that this one is not meant to build on. */
+  #isFreshRerun(attempt: AttemptId): boolean {
+    const { jobs, attempts } = this.#ledger.view;
+    const previous = attempts.previous[attempt];
+    if (previous === NONE || attempts.isCopy[attempt]) return false;
+    const hasCheckpoints = jobs.traits[attempts.job[attempt]] & Trait.checkpoint;
+    return !hasCheckpoints || attempts.outcome[previous] === OUTCOME_CODES.completed;
+  }
+
+  #avoid(): Order {
+    const { cluster } = this.#ledger.view;
+    const avoided = cluster.nodes.filter((_, node) => cluster.isAvoided(node));
+    return { kind: "avoid", nodes: avoided.map(({ name }) => name) };
+  }
+
+  #withFolder(path: string): string {
+    const folder = dirname(path);
+    if (!this.#logFolders.has(folder)) mkdirSync(folder, { recursive: true });
+    this.#logFolders.add(folder);
+    return path;
+  }
+}

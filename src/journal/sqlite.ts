@@ -1,0 +1,31 @@
+import { createRequire } from "node:module";
+
+export type Value = string | number | null;
+
+/** The part of `node:sqlite` that the journal uses. */
+export interface Statement {
+  run(...values: Value[]): { changes: number | bigint; lastInsertRowid: number | bigint };
+  get(...values: Value[]): unknown;
+  all(...values: Value[]): unknown[];
+}
+
+export interface Database {
+  exec(sql: string): void;
+  prepare(sql: string): Statement;
+  close(): void;
+}
+
+interface Sqlite {
+  DatabaseSync: new (path: string) => Database;
+}
+
+/** Node's own SQLite, or on Node 20, the package with the same API. */
+export function openDatabase(path: string): Database {
+  // Node 22 warns that its SQLite is experimental, which is nothing that a user can act on.
+  const { emitWarning } = process;
+  process.emitWarning = (): void => {};
+  const builtIn = process.getBuiltinModule("node:sqlite") as Sqlite | undefined;
+  process.emitWarning = emitWarning;
+  const sqlite: Sqlite = builtIn ?? createRequire(import.meta.url)("@photostructure/sqlite");
+  return new sqlite.DatabaseSync(path);
+}
