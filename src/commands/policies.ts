@@ -3,9 +3,13 @@ import { resolve } from "node:path";
 import { InputError } from "../core/errors.ts";
 import type { RemedyPolicy, SchedulePolicy } from "../core/policies.ts";
 import { chooseName } from "../core/suggest.ts";
+import { Engine } from "../engine/engine.ts";
+import { LastForecaster } from "../forecast/last.ts";
 import { joined } from "../remedy/joined.ts";
 import { REMEDIES } from "../remedy/remedies.ts";
 import { SCHEDULES } from "../schedule/schedules.ts";
+
+export type { BudgetLimit } from "../engine/budget.ts";
 
 export interface ScheduleOptions {
   /** The file of a trained agent, for the schedule `agent`. */
@@ -35,6 +39,38 @@ export async function loadRemedy(names: string): Promise<RemedyPolicy> {
     );
   }
   return joined(policies);
+}
+
+/**
+ * Refuses a `--set` name that none of these policies takes, and a value that one cannot take.
+ * A policy reads its parameters as it is made, so making each shows which it has.
+ */
+export function checkParameters(
+  given: Readonly<Record<string, string>> | undefined,
+  schedules: readonly SchedulePolicy[],
+  remedies: readonly RemedyPolicy[],
+): void {
+  if (given === undefined || Object.keys(given).length === 0) return;
+  const known = new Set<string>();
+  const parameters = new Proxy(given, {
+    get(values, name: string) {
+      known.add(name);
+      return values[name];
+    },
+  });
+  const nodes = [{ name: "node", cpus: 1, memoryBytes: Infinity, gpus: 0 }];
+  const abilities = new Set(["place", "suspend", "avoid", "amend"] as const);
+  const pairs = [
+    ...schedules.map((schedule) => ({ schedule })),
+    ...remedies.map((remedy) => ({ remedy })),
+  ];
+  for (const pair of pairs) {
+    new Engine({ nodes, abilities, parameters, forecaster: new LastForecaster(), ...pair });
+  }
+  for (const name of Object.keys(given)) {
+    if (known.size === 0) throw new InputError(`--set ${name}: these policies take no parameters.`);
+    chooseName("parameter", name, [...known].sort());
+  }
 }
 
 async function loadPolicyFile<Policy>(kind: "schedule" | "remedy", path: string): Promise<Policy> {

@@ -20,21 +20,25 @@ const HOOKS = Object.keys({
 
 type Listener = (subject: unknown, detail: unknown) => void;
 
+function rankOf(verdict: Verdict | undefined): number {
+  if (verdict?.kind !== "retry") return verdict === undefined ? 0 : 1;
+  return (verdict.memoryBytes ?? verdict.limitSeconds) === undefined ? 2 : 3;
+}
+
 /**
- * Several remedies as one. All hear every notice and act in turn. After a failure, the first that
- * wants a retry gets it; if none does, the first reason to give up stands.
+ * Several remedies as one. All hear every notice and act in turn. After a failure, a retry
+ * outranks giving up, one at a new size outranks one at the old, and otherwise the first stands.
  */
 export function together(parts: readonly Remedy[]): Remedy {
   const whole: Remedy = {
     needs: [...new Set(parts.flatMap((part) => part.needs ?? []))],
     afterFailure(attempt, plan) {
-      let refusal: Verdict | undefined;
+      let best: Verdict | undefined;
       for (const part of parts) {
         const verdict = part.afterFailure?.(attempt, plan);
-        if (verdict?.kind === "retry") return verdict;
-        refusal ??= verdict;
+        if (rankOf(verdict) > rankOf(best)) best = verdict;
       }
-      return refusal;
+      return best;
     },
   };
   for (const hook of HOOKS) {
@@ -45,6 +49,21 @@ export function together(parts: readonly Remedy[]): Remedy {
     };
   }
   return whole;
+}
+
+/** The same, but the first part that has a verdict gives it. */
+export function inOrder(parts: readonly Remedy[]): Remedy {
+  const judges = parts.filter((part) => part.afterFailure !== undefined);
+  return {
+    ...together(parts),
+    afterFailure(attempt, plan) {
+      for (const judge of judges) {
+        const verdict = judge.afterFailure?.(attempt, plan);
+        if (verdict !== undefined) return verdict;
+      }
+      return undefined;
+    },
+  };
 }
 
 export function joined(policies: readonly RemedyPolicy[]): RemedyPolicy {

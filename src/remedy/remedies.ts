@@ -1,4 +1,13 @@
 import type { RemedyPolicy } from "../core/policies.ts";
+import { adaptive } from "./adaptive.ts";
+import { double, requeue, retry } from "./baselines.ts";
 import { none } from "./none.ts";
 
-export const REMEDIES: Readonly<Record<string, RemedyPolicy>> = { adaptive: none, none };
+/** The default of a live run is first. */
+export const REMEDIES: Readonly<Record<string, RemedyPolicy>> = {
+  adaptive,
+  none,
+  requeue,
+  retry,
+  double,
+};

@@ -8,8 +8,8 @@ export function simulatedHistory(view: View, source: History, rowOfJob: Int32Arr
   const { jobs, attempts, cluster } = view;
   const length = attempts.count;
   const rows = Int32Array.from({ length }, (_, attempt) => rowOfJob[attempts.job[attempt]]);
-  const column = (valueOf: (attempt: AttemptId) => number): Float64Array =>
-    Float64Array.from({ length }, (_, attempt) => valueOf(attempt));
+  const column = (valueAt: (attempt: AttemptId) => number): Float64Array =>
+    Float64Array.from({ length }, (_, attempt) => valueAt(attempt));
   const named = (sizes: ArrayLike<number>): Float64Array =>
     column((attempt) => sizes[attempt] || NaN);
   const recorded = (values: Float64Array): Float64Array =>
