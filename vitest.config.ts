@@ -7,7 +7,7 @@ const FOLDERS = "{src,test}/**";
 export default defineConfig({
   test: {
     allowOnly: false,
-    globalSetup: "scripts/build.mjs",
+    globalSetup: "test/set-up.ts",
     projects: [
       {
         test: {

@@ -33,7 +33,7 @@ function buildSources() {
   }
 }
 
-/** Also Vitest's global set-up: tests start the built command and its workers. */
+/** The tests call this too, since they start the built command and its workers. */
 export default async function build() {
   buildSources();
   for (const step of readdirSync(join(ROOT, "scripts/build-steps"))) {

@@ -6,7 +6,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 
-export const MAIN = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
+/** The built package, in a folder that any user can read. */
+export const BUILT = process.env.FORESTALL_BUILT ?? fileURLToPath(new URL("..", import.meta.url));
+export const MAIN = join(BUILT, "dist/cli/main.js");
 
 export interface CallOptions {
   cwd?: string;
