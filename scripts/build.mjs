@@ -37,7 +37,7 @@ function buildSources() {
 export default async function build() {
   buildSources();
   for (const step of readdirSync(join(ROOT, "scripts/build-steps"))) {
-    await (await import(`./build-steps/${step}`)).default();
+    await (await import(join(ROOT, "scripts/build-steps", step))).default();
   }
 }
 

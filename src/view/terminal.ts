@@ -51,3 +51,17 @@ export function table(
 export function shellWord(text: string): string {
   return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${plain(text).replaceAll("'", "'\\''")}'`;
 }
+
+export interface TextTable {
+  header: string[];
+  rows: string[][];
+  textColumns?: number;
+}
+
+const LINE_LENGTH = 96;
+
+/** Users' text, made plain and broken into lines. */
+export function wrapped(text: string, indent: string = ""): string {
+  const line = new RegExp(`\\S.{0,${LINE_LENGTH - indent.length - 1}}(?=\\s|$)|\\S+`, "g");
+  return (plain(text).match(line) ?? []).map((part) => indent + part).join("\n");
+}

@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import type { RunOptions } from "../../commands/run/index.ts";
 import { shellWord } from "../../view/terminal.ts";
+import { budgetOption } from "../budget-flag.ts";
 import {
   addCapacityFlags,
   attemptsOption,
@@ -55,6 +56,7 @@ export function define(command: Command): void {
     .option("--remedy <names>", "what follows a failure; join several with + (default: adaptive)")
     .option("--model <name>", "the forecasting model (default: boosted)")
     .addOption(setOption())
+    .addOption(budgetOption())
     .option("--history <files...>", "more history to learn from")
     .addOption(seedOption())
     .addOption(attemptsOption())

@@ -44,10 +44,14 @@ export function noSuchJob(ledger: Ledger, word: string): InputError {
   return new InputError(`No job is called "${word}". ${hint}`);
 }
 
-export function findJobs(ledger: Ledger, words: readonly string[]): JobId[] {
-  const found = words.flatMap((word) => {
-    const jobs = matchJobs(ledger, word);
-    if (jobs.length === 0) throw noSuchJob(ledger, word);
+/** Words as `matchJobs` takes them, or jobs' numbers, which no name can be mistaken for. */
+export type JobNames = readonly (string | number)[];
+
+export function findJobs(ledger: Ledger, names: JobNames): JobId[] {
+  const isListed = (job: JobId): boolean => job in ledger.specs && !ledger.withdrawn.has(job);
+  const found = names.flatMap((name) => {
+    const jobs = typeof name === "number" ? [name - 1].filter(isListed) : matchJobs(ledger, name);
+    if (jobs.length === 0) throw noSuchJob(ledger, String(name));
     return jobs;
   });
   return [...new Set(found)];

@@ -16,7 +16,7 @@ import { Ledger } from "../ledger/ledger.ts";
 import { listJobs } from "../ledger/listing.ts";
 import { DEFAULT_STATE } from "../ledger/open.ts";
 import { LedgerWriter } from "../ledger/writer.ts";
-import { loadRemedy, loadSchedule } from "../policies.ts";
+import { checkParameters, loadRemedy, loadSchedule } from "../policies.ts";
 import { type BatchStatus, saveBatchAttempts, statusOf } from "../status/status.ts";
 import { fitJobs, retriable } from "../steer/requests.ts";
 import { openBackend, type Venue } from "./backends.ts";
@@ -42,13 +42,12 @@ export async function run(options: RunOptions): Promise<BatchStatus> {
   const { seed, parameters, budget } = options;
   if (options.attempts !== undefined)
     await (await import("../load-history.ts")).checkAttemptsPath(options.attempts);
+  const schedule = await loadSchedule(options.schedule ?? DEFAULT_SCHEDULE, options);
+  const remedy = await loadRemedy(options.remedy ?? "adaptive");
+  checkParameters(parameters, [schedule], [remedy]);
+  const forecaster = createForecaster(options.model, { seed });
   const prepared: Prepared = {
-    settings: {
-      schedule: await loadSchedule(options.schedule ?? DEFAULT_SCHEDULE, options),
-      remedy: await loadRemedy(options.remedy ?? "adaptive"),
-      forecaster: createForecaster(options.model, { seed }),
-      ...{ seed, parameters, budget },
-    },
+    settings: { schedule, remedy, forecaster, seed, parameters, budget },
     ...(await prepareBatch(options)),
     histories: await outsideHistories(options),
   };

@@ -1,6 +1,7 @@
 import { Sign } from "../../core/attempts.ts";
 import { type JobId, NONE } from "../../core/jobs.ts";
 import { OUTCOMES, type Outcome } from "../../core/outcome.ts";
+import type { View } from "../../core/policies.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { wordEnding, wordState } from "../ledger/wording.ts";
 import { shownState } from "./glance.ts";
@@ -43,7 +44,7 @@ function kindOf(ledger: Ledger, job: JobId): ProblemKind | undefined {
   return state === "waiting" || state === "running" || state === "completed" ? undefined : state;
 }
 
-function causeOf({ view: { attempts } }: Ledger, attempt: number): Cause {
+export function causeOf({ attempts }: View, attempt: number): Cause {
   if (attempts.signs[attempt] & Sign.gpuMemory) return "out-of-gpu-memory";
   return attempts.signs[attempt] & Sign.cannotStart
     ? "cannot-start"
@@ -61,7 +62,7 @@ function groupKey(ledger: Ledger, job: JobId, kind: ProblemKind): string {
   const { attempts } = ledger.view;
   const attempt = evidenceFor(ledger, job, kind);
   if (attempt === NONE) return `${kind} ${wordState(ledger, job)}`;
-  const cause = causeOf(ledger, attempt);
+  const cause = causeOf(ledger.view, attempt);
   const error =
     cause === "failed" ? `${attempts.exitCode[attempt]} ${attempts.errorDigest[attempt]}` : "";
   return `${kind} ${cause} ${error}`;
@@ -86,7 +87,7 @@ export function findProblems(ledger: Ledger): Problem[] {
       const hasRun = attempt !== NONE;
       return {
         kind,
-        cause: hasRun ? causeOf(ledger, attempt) : undefined,
+        cause: hasRun ? causeOf(ledger.view, attempt) : undefined,
         jobCount: jobs.length,
         jobs: jobs.slice(0, JOBS_NAMED).map((job) => ledger.nameOf(job)),
         jobNumber: jobs[0] + 1,

@@ -4,7 +4,7 @@ import type { Batch, JobSpec } from "../../core/job-spec.ts";
 import { type JobId, JobState } from "../../core/jobs.ts";
 import { findSource, saveSource } from "../../journal/batches.ts";
 import { checkFit } from "../ledger/check-fit.ts";
-import { findJobs } from "../ledger/find-jobs.ts";
+import { findJobs, type JobNames } from "../ledger/find-jobs.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { listJobs, withDependants } from "../ledger/listing.ts";
 import type { LedgerWriter } from "../ledger/writer.ts";
@@ -19,8 +19,8 @@ export interface RetryChoice {
 /** With no `jobs`, a request is about the whole batch. */
 export type SteerRequest =
   | { kind: "add"; batch: Batch }
-  | ({ kind: "retry"; jobs: readonly string[] } & RetryChoice)
-  | { kind: "cancel"; jobs: readonly string[] }
+  | ({ kind: "retry"; jobs: JobNames } & RetryChoice)
+  | { kind: "cancel"; jobs: JobNames }
   | { kind: "pause" | "unpause" };
 
 export type SteerAnswer = { jobCount: number } | { refusal: string };
@@ -52,7 +52,7 @@ export function retriable(
   });
 }
 
-function retry(writer: LedgerWriter, words: readonly string[], choice: RetryChoice): number {
+function retry(writer: LedgerWriter, words: JobNames, choice: RetryChoice): number {
   const { ledger } = writer;
   const { state } = ledger.view.jobs;
   const named = words.map((word) => findJobs(ledger, [word]));
@@ -75,7 +75,7 @@ function retry(writer: LedgerWriter, words: readonly string[], choice: RetryChoi
   return jobs.size;
 }
 
-function cancel(writer: LedgerWriter, words: readonly string[]): number {
+function cancel(writer: LedgerWriter, words: JobNames): number {
   const { ledger } = writer;
   const { state } = ledger.view.jobs;
   const named = words.length === 0 ? ledger.listedJobs() : findJobs(ledger, words);

@@ -4,6 +4,7 @@ import type { Batch } from "../../core/job-spec.ts";
 import { type BatchRecord, listSources } from "../../journal/batches.ts";
 import { Lease } from "../../journal/lease.ts";
 import { ask } from "../../journal/requests.ts";
+import type { JobNames } from "../ledger/find-jobs.ts";
 import { type BatchChoice, chosenBatches, readLedger, withStore } from "../ledger/open.ts";
 import { LedgerWriter } from "../ledger/writer.ts";
 import { applyRequest, type RetryChoice, type SteerAnswer, type SteerRequest } from "./requests.ts";
@@ -81,7 +82,7 @@ export async function add(jobs: string | Batch, choice: BatchChoice = {}): Promi
 
 /** Runs jobs afresh: those named, or all that were given up or held. */
 export function retry(
-  jobs: readonly string[] = [],
+  jobs: JobNames = [],
   options: BatchChoice & RetryChoice = {},
 ): Promise<Steered> {
   return steer(
@@ -91,7 +92,7 @@ export function retry(
 }
 
 /** Cancels the jobs named, or all. It is final: only `retry` brings one back. */
-export function cancel(jobs: readonly string[] = [], choice: BatchChoice = {}): Promise<Steered> {
+export function cancel(jobs: JobNames = [], choice: BatchChoice = {}): Promise<Steered> {
   return steer({ kind: "cancel", jobs }, choice);
 }
 
