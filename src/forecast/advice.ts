@@ -1,6 +1,10 @@
 import type { Forecast } from "../core/forecaster.ts";
 import type { JobId } from "../core/jobs.ts";
 
+/** A forecast's range, and its middle. */
+export const LOW = { quantile: 0.1 } as const;
+export const MEDIAN = { quantile: 0.5 } as const;
+export const HIGH = { quantile: 0.9 } as const;
 /** Enough for all but about one job in a hundred. */
 export const AMPLE = { quantile: 0.99 } as const;
 /** A request below this is too small for one job in four. */

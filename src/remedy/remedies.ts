@@ -1,7 +1,9 @@
 import type { RemedyPolicy } from "../core/policies.ts";
 import { adaptive } from "./adaptive.ts";
 import { double, requeue, retry } from "./baselines.ts";
+import { grace } from "./grace.ts";
 import { none } from "./none.ts";
+import { stop } from "./stop.ts";
 
 /** The default of a live run is first. */
 export const REMEDIES: Readonly<Record<string, RemedyPolicy>> = {
@@ -10,4 +12,6 @@ export const REMEDIES: Readonly<Record<string, RemedyPolicy>> = {
   requeue,
   retry,
   double,
+  grace,
+  stop,
 };

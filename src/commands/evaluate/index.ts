@@ -1,0 +1,2 @@
+export { type EvaluateOptions, evaluate } from "./evaluate.ts";
+export type * from "./result.ts";

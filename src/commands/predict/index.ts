@@ -1,0 +1,2 @@
+export { type PredictOptions, predict } from "./predict.ts";
+export type * from "./result.ts";
