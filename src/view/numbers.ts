@@ -23,8 +23,15 @@ export function formatPercent(share: number | null | undefined): string {
   return `${Number((share * 100).toFixed(digits))}%`;
 }
 
-/** Unix time as `2024-03-01 14:30`, in UTC. */
-export function formatMoment(seconds: number): string {
+/** Unix time as `2024-03-01 14:30:07`, in UTC. */
+export function formatSecond(seconds: number): string {
   const date = new Date(seconds * 1000);
-  return Number.isNaN(date.getTime()) ? UNKNOWN : date.toISOString().slice(0, 16).replace("T", " ");
+  return Number.isNaN(date.getTime()) ? UNKNOWN : date.toISOString().slice(0, 19).replace("T", " ");
 }
+
+/** The same to the minute. */
+export const formatMoment = (seconds: number): string => formatSecond(seconds).slice(0, 16);
+
+/** Shifts Unix time so that the two above give the reader's own time of day. */
+export const inLocalZone = (seconds: number): number =>
+  seconds - new Date(seconds * 1000).getTimezoneOffset() * 60;

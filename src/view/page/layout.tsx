@@ -5,7 +5,12 @@ interface Parent {
   children?: ComponentChildren;
 }
 
-export function Masthead({ title, subtitle }: { title: string; subtitle?: string }): VNode {
+export interface Heading {
+  title: string;
+  subtitle?: string;
+}
+
+export function Masthead({ title, subtitle }: Heading): VNode {
   return (
     <header>
       <div class="brand">Forestall</div>

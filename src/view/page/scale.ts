@@ -1,5 +1,5 @@
 import { DAY, formatDuration, HOUR, MINUTE } from "../../core/units.ts";
-import { formatCompact, formatMoment, formatPercent } from "../numbers.ts";
+import { formatCompact, formatMoment, formatPercent, formatSecond } from "../numbers.ts";
 
 export interface Axis {
   label?: string;
@@ -38,7 +38,7 @@ function roundStep(least: number): number {
 }
 
 function stepFor(span: number, unit: Axis["unit"]): number {
-  const least = span / MOST_STEPS;
+  const least = Math.max(span / MOST_STEPS, unit === "date" ? 1 : 0);
   if ((unit !== "date" && unit !== "duration") || least < 1) return roundStep(least);
   return CLOCK_STEPS.find((step) => step >= least) ?? roundStep(least / DAY) * DAY;
 }
@@ -82,8 +82,9 @@ function tickFormat(unit: Axis["unit"], span: number): (value: number) => string
   if (unit === "percent") return formatPercent;
   if (unit === "duration") return formatDuration;
   if (unit === undefined) return formatCompact;
-  const [from, to] = spansMonths(span) ? [0, 7] : span > 2.5 * DAY ? [5, 10] : [11, 16];
-  return (seconds) => formatMoment(seconds).slice(from, to);
+  const timeOfDay = [11, span > 2.5 * MINUTE ? 16 : 19];
+  const [from, to] = spansMonths(span) ? [0, 7] : span > 2.5 * DAY ? [5, 10] : timeOfDay;
+  return (seconds) => formatSecond(seconds).slice(from, to);
 }
 
 function extent(values: readonly number[], isLog: boolean): [number, number] {

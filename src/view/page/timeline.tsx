@@ -40,7 +40,7 @@ export function Timeline(props: TimelineProps): VNode {
   const ticks = names
     .map((text, lane) => ({ text, share: 1 - (lane + 0.5) / laneCount }))
     .filter((_, lane) => lane % labelEvery === 0);
-  const times = spans.flatMap((span) => [span.from, span.to]);
+  const times = props.x.domain ?? spans.flatMap((span) => [span.from, span.to]);
   const x = scaleOf(props.x, times);
   const outline = ({ from, to, lane, thickness = 1 }: Span): string => {
     const left = across(x, from);

@@ -1,0 +1,11 @@
+export type { FailureGroup } from "./failures.ts";
+export { Follower } from "./follow.ts";
+export { type JobDetail, jobDetail } from "./job-detail.ts";
+export { type JobLine, type JobList, type JobQuery, listJobs } from "./job-list.ts";
+export type { NodeHealth } from "./node-health.ts";
+export { type Overview, overviewOf } from "./overview.ts";
+export type { Risk } from "./risks.ts";
+export type { JobLink, Scene, Serve, Served } from "./scene.ts";
+export { type Snapshot, snapshot } from "./snapshot.ts";
+export { type SteerOrder, steerScene } from "./steer-scene.ts";
+export type { NodeTimeline } from "./timeline.ts";
