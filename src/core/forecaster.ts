@@ -3,6 +3,7 @@ import type { AttemptId, JobId } from "./jobs.ts";
 import type { Outcome } from "./outcome.ts";
 import type { Observer, View } from "./policies.ts";
 import type { Reason } from "./reason.ts";
+import type { RunTimes } from "./run-times.ts";
 
 /** A point in a range, given that the true value is known to be above some bound. */
 export interface Quantile {
@@ -24,6 +25,8 @@ export interface Forecast {
   /** NaN when nothing is known. */
   runSeconds(job: JobId, point: Quantile): number;
   memoryBytes(job: JobId, point: Quantile): number;
+  /** Fills in the chance of each length that the job's next attempt may have. */
+  runTimes(job: JobId, times: RunTimes): void;
   /** How many ended attempts of similar jobs stand behind these answers. */
   evidence(job: JobId): number;
   reasons(job: JobId): Reason[];

@@ -86,7 +86,8 @@ export class World {
   /** So many steps of trouble, and then calm until all that can end has ended. */
   play(steps: number): this {
     for (let step = 0; step < steps; step++) {
-      this.#tell({ kind: "ticked", now: (this.#now += this.#random.below(30)) });
+      this.#now += this.#random.below(30);
+      this.#tell({ kind: "ticked", now: this.#now });
       this.#makeTrouble();
       this.#moveProcesses(0.3);
       this.#decide();
