@@ -77,7 +77,8 @@ export class LearnedForecaster extends LastForecaster {
     this.#dossiers.submitted(this.view, job, request);
   }
 
-  started(attempt: AttemptId): void {
+  override started(attempt: AttemptId): void {
+    super.started(attempt);
     this.#dossiers.started(this.view, attempt);
   }
 
@@ -210,7 +211,7 @@ export class LearnedForecaster extends LastForecaster {
     });
     if (example === undefined || !this.#failure.isFitted) return;
     // The model has not yet been fitted on this attempt, so this is a fair test of it.
-    const ruleChance = this.ruleChanceAtSubmission(job);
+    const ruleChance = this.chanceOf(this.patternAtSubmission(job));
     this.#guard.learn(this.#modelChance(job), ruleChance, hasFailed(example), evidenceIn(example));
   }
 }

@@ -4,6 +4,7 @@ import { OUTCOME_CODES, OUTCOMES, type Outcome } from "../core/outcome.ts";
 import type { View } from "../core/policies.ts";
 import { type Reason, reason } from "../core/reason.ts";
 import { LIKELY } from "./advice.ts";
+import { shortfallOf } from "./shortfall.ts";
 import type { Siblings } from "./siblings.ts";
 
 const ENDINGS: Partial<Record<Outcome, string>> = {
@@ -22,7 +23,7 @@ function recordReason(siblings: Siblings, view: View, job: JobId): Reason {
 
   let kin = "with this name";
   if (view.jobs.name[job] === NO_LABEL) {
-    kin = group === siblings.twins(view, job) ? "with this request" : "of this user";
+    kin = group === siblings.twins(job) ? "with this request" : "of this user";
   }
   const outcome = group.commonestFailure() ?? OUTCOME_CODES.completed;
   const count = group.countOf(outcome);
@@ -47,6 +48,10 @@ export function reasonsFromSiblings(siblings: Siblings, view: View, job: JobId):
   if (limitSeconds > 0 && needSeconds > limitSeconds) {
     const wording = "its limit is {limitSeconds}, and similar jobs need about {needSeconds}";
     reasons.push(reason("short-of-time", wording, { limitSeconds, needSeconds }));
+  }
+  const isNewRequest = !siblings.hasTwins(view, job) && reasons.length === 1;
+  if (isNewRequest && shortfallOf(view, job, siblings.namesakes(job))?.kills) {
+    reasons.push(reason("outgrown", "its limits are above what those jobs likely needed"));
   }
   return reasons;
 }
