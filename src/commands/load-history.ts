@@ -2,7 +2,7 @@ import { InputError } from "../core/errors.ts";
 import type { History } from "../core/history.ts";
 import type { ReadOptions } from "../history/options.ts";
 import { Sources } from "../history/read.ts";
-import { Ledger, type Reading } from "../history/reading.ts";
+import { type Reading, Tally } from "../history/reading.ts";
 
 export type { LeftOut, Reading } from "../history/reading.ts";
 
@@ -42,8 +42,8 @@ export async function loadHistory(
   if (paths.length === 0 && options.on === undefined) {
     throw new InputError("Name a history: files, folders, - for standard input, or --on slurm.");
   }
-  const ledger = new Ledger();
-  const sources = new Sources(options, ledger);
+  const tally = new Tally();
+  const sources = new Sources(options, tally);
   try {
     for (const path of new Set(paths)) await sources.readPath(path);
   } finally {
@@ -52,7 +52,7 @@ export async function loadHistory(
   const parts = sources.finish();
   const history =
     parts.length === 1 ? parts[0] : (await import("../history/combine.ts")).joinHistories(parts);
-  const reading = ledger.close(history.length, countJobs(history));
+  const reading = tally.close(history.length, countJobs(history));
   for (const { isDamage, rows, reason, example } of reading.leftOut) {
     if (isDamage) options.onWarning?.(`${example}. Left out for ${reason}: ${rows} in all.`);
   }
@@ -66,5 +66,5 @@ export async function saveAttempts(history: History, path: string): Promise<void
 
 /** Refuses a path that `saveAttempts` would refuse. Call it before long work. */
 export async function checkAttemptsPath(path: string): Promise<void> {
-  await (await import("../history/write.ts")).checkAttemptsPath(path);
+  await (await import("../history/write.ts")).checkTablePath(path, "--attempts");
 }

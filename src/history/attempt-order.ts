@@ -2,7 +2,7 @@ import { runSeconds } from "../core/history.ts";
 import { OUTCOME_CODES } from "../core/outcome.ts";
 import { DAY } from "../core/units.ts";
 import type { HistoryBuilder } from "./builder.ts";
-import { type Ledger, REPEATED_ROW } from "./reading.ts";
+import { REPEATED_ROW, type Tally } from "./reading.ts";
 
 /** Slurm's ids wrap round, and no job waits this long between one attempt and the next. */
 const REUSED_ID_GAP_SECONDS = 60 * DAY;
@@ -39,11 +39,7 @@ function forEachRepeatedId(table: HistoryBuilder, visit: (rows: number[]) => voi
  * Settles what rows with one id are: one attempt given twice, attempts of one job, or different
  * jobs. It numbers the attempts that have no number, and gives the rows to remove, marked 1.
  */
-export function settleRepeats(
-  table: HistoryBuilder,
-  ledger: Ledger,
-  rules: RepeatRules,
-): Uint8Array {
+export function settleRepeats(table: HistoryBuilder, tally: Tally, rules: RepeatRules): Uint8Array {
   const attempt = table.numbers("attempt").values;
   const history = table.finish();
   const { submit, start, end, outcome, cluster, job } = history;
@@ -77,7 +73,7 @@ export function settleRepeats(
           table.copyRow(row, twin);
         }
         isRemoved[row] = 1;
-        ledger.leaveOut(REPEATED_ROW, `job ${job.labels.label(job.codes[row])}`);
+        tally.leaveOut(REPEATED_ROW, `job ${job.labels.label(job.codes[row])}`);
       } else if (kept.length > 0 && rules.join?.(kept[kept.length - 1], row)) isRemoved[row] = 1;
       else kept.push(row);
     }

@@ -4,10 +4,13 @@ import {
   type ExtraColumn,
   type History,
   historyFrom,
+  NUMBER_COLUMNS,
   type NumberColumnName,
   type RecordedCapacity,
+  TEXT_COLUMNS,
   type TextColumnName,
 } from "../core/history.ts";
+import type { HistoryRow } from "../core/history-rows.ts";
 import { OUTCOME_CODES } from "../core/outcome.ts";
 import { ByteLabels } from "./labels.ts";
 import { MOST_ATTEMPTS } from "./limits.ts";
@@ -81,6 +84,31 @@ export class HistoryBuilder {
     return this.length++;
   }
 
+  /** A new row from an object, for formats whose parsing costs far more than this. */
+  addRow(attempt: HistoryRow): number {
+    const row = this.add();
+    this.outcome[row] = OUTCOME_CODES[attempt.outcome ?? "unknown"];
+    this.setNumbers(row, attempt);
+    this.setTexts(row, attempt);
+    return row;
+  }
+
+  setNumbers(row: number, given: Partial<Record<NumberColumnName, number>>): void {
+    for (const name of NUMBER_COLUMNS) {
+      const value = given[name];
+      if (Number.isFinite(value)) this.numbers(name).values[row] = value as number;
+    }
+  }
+
+  setTexts(row: number, given: Partial<Record<TextColumnName, string>>): void {
+    for (const name of TEXT_COLUMNS) {
+      const text = given[name];
+      if (typeof text !== "string") continue;
+      const { codes, labels } = this.texts(name);
+      codes[row] = labels.internText(text);
+    }
+  }
+
   /** Takes back the last row. */
   drop(): void {
     const row = --this.length;
@@ -90,7 +118,9 @@ export class HistoryBuilder {
   }
 
   copyRow(from: number, to: number): void {
-    for (const column of this.#arrays()) column[to] = column[from];
+    this.outcome[to] = this.outcome[from];
+    for (const { values } of this.#numbers.values()) values[to] = values[from];
+    for (const { codes } of this.#texts.values()) codes[to] = codes[from];
   }
 
   /** Removes the rows marked 1. No row may be added afterwards. */

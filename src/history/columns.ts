@@ -33,7 +33,7 @@ export const TABLE_COLUMNS: readonly TableColumn[] = [
   text("user", "user_id user_name uid owner"),
   text("account", "account_id project project_id group"),
   text("name", "job_name"),
-  text("queue", "queue_name partition partition_id"),
+  text("queue", "queue_name partition partition_id partition_id_x"),
   number("number", "priority"),
   number("tier", "tier"),
   number("time", "submit", "submit_time submitted submitted_at submission_time time_submit"),

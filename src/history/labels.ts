@@ -6,6 +6,12 @@ import { MOST_LABEL_BYTES } from "./limits.ts";
 
 const FNV_PRIME = 0x01000193;
 
+function hashOf(bytes: Uint8Array, start: number, end: number): number {
+  let hash = 0x811c9dc5 | 0;
+  for (let at = start; at < end; at++) hash = Math.imul(hash ^ bytes[at], FNV_PRIME);
+  return hash ^ (hash >>> 15);
+}
+
 /**
  * A dictionary over bytes. It makes no string until a label is asked for, so that ten million job
  * ids cost little more than their digits.
@@ -20,16 +26,10 @@ export class ByteLabels {
 
   intern(bytes: Uint8Array, start: number, end: number): number {
     if (start === end) return NO_LABEL;
-    let hash = 0x811c9dc5 | 0;
-    for (let at = start; at < end; at++) hash = Math.imul(hash ^ bytes[at], FNV_PRIME);
-    hash ^= hash >>> 15;
+    const hash = hashOf(bytes, start, end);
     const slots = this.#slots;
-    const mask = slots.length - 1;
-    let slot = (hash << 1) & mask;
-    for (; slots[slot + 1] !== NO_LABEL; slot = (slot + 2) & mask) {
-      const code = slots[slot + 1];
-      if (slots[slot] === hash && this.matches(code, bytes, start, end)) return code;
-    }
+    const slot = this.#slotOf(hash, bytes, start, end);
+    if (slots[slot + 1] !== NO_LABEL) return slots[slot + 1];
     const code = this.append(bytes, start, end);
     slots[slot] = hash;
     slots[slot + 1] = code;
@@ -40,6 +40,19 @@ export class ByteLabels {
   internText(text: string): number {
     const bytes = Buffer.from(text);
     return this.intern(bytes, 0, bytes.length);
+  }
+
+  has(text: string): boolean {
+    const bytes = Buffer.from(text);
+    return (
+      this.#slots[this.#slotOf(hashOf(bytes, 0, bytes.length), bytes, 0, bytes.length) + 1] !==
+      NO_LABEL
+    );
+  }
+
+  appendText(text: string): number {
+    const bytes = Buffer.from(text);
+    return this.append(bytes, 0, bytes.length);
   }
 
   /** A new code, even if another has the same label. `intern` does not find it. */
@@ -69,6 +82,17 @@ export class ByteLabels {
 
   label(code: number): string {
     return this.#pool.toString("utf8", this.#offsets[code], this.#offsets[code + 1]);
+  }
+
+  /** The slot that holds these bytes, or the free one where they belong. */
+  #slotOf(hash: number, bytes: Uint8Array, start: number, end: number): number {
+    const slots = this.#slots;
+    const mask = slots.length - 1;
+    let slot = (hash << 1) & mask;
+    for (; slots[slot + 1] !== NO_LABEL; slot = (slot + 2) & mask) {
+      if (slots[slot] === hash && this.matches(slots[slot + 1], bytes, start, end)) break;
+    }
+    return slot;
   }
 
   #widenPool(neededBytes: number): void {

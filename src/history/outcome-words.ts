@@ -1,7 +1,7 @@
 import { OUTCOME_CODES, OUTCOMES } from "../core/outcome.ts";
 import { chooseName } from "../core/suggest.ts";
 import type { ReadOptions } from "./options.ts";
-import { type Ledger, quoted } from "./reading.ts";
+import { quoted, type Tally } from "./reading.ts";
 
 const EVERY_OTHER_WORD = "*";
 const MOST_WORDS_SHOWN = 8;
@@ -34,7 +34,7 @@ export class OutcomeWords {
     return ending;
   }
 
-  noteUnknown(ledger: Ledger): void {
+  noteUnknown(tally: Tally): void {
     const endings = [...this.#unknown.values()]
       .filter((ending) => ending.attempts > 0)
       .sort((one, other) => other.attempts - one.attempts);
@@ -42,7 +42,7 @@ export class OutcomeWords {
     const shown = endings.slice(0, MOST_WORDS_SHOWN);
     const list = shown.map(({ word, attempts }) => `${quoted(word)} (${attempts})`).join(", ");
     const more = endings.length > shown.length ? ` and ${endings.length - shown.length} more` : "";
-    ledger.note(
+    tally.note(
       `These endings count as unknown: ${list}${more}. ` +
         "Say what they mean with --outcomes WORD=OUTCOME, where * is every other word.",
     );

@@ -5,29 +5,29 @@ import type { History } from "../core/history.ts";
 import { chooseName } from "../core/suggest.ts";
 import { formatSize } from "../core/units.ts";
 import { READERS } from "./formats/formats.ts";
-import { isSwf } from "./formats/swf-lines.ts";
 import type { Input } from "./input/input.ts";
 import { openInput, STANDARD_INPUT, UnknownFileError } from "./input/open.ts";
 import { MOST_FILES } from "./limits.ts";
 import { FORMAT_NAMES, type FormatName, type ReadOptions } from "./options.ts";
 import type { Reader } from "./reader.ts";
-import type { Ledger } from "./reading.ts";
+import type { Tally } from "./reading.ts";
+import { isSwf } from "./swf/lines.ts";
 
 const MOST_PASSED_OVER_SHOWN = 5;
 
 /** Reads any number of files, folders and streams, each by the reader of its format. */
 export class Sources {
   readonly #options: ReadOptions;
-  readonly #ledger: Ledger;
+  readonly #tally: Tally;
   readonly #readers = new Map<FormatName, Reader>();
   readonly #journals: History[] = [];
   readonly #passedOver: string[] = [];
   #entryCount = 0;
 
-  constructor(options: ReadOptions, ledger: Ledger) {
+  constructor(options: ReadOptions, tally: Tally) {
     if (options.format !== undefined) chooseName("format", options.format, FORMAT_NAMES);
     this.#options = options;
-    this.#ledger = ledger;
+    this.#tally = tally;
   }
 
   async readPath(path: string): Promise<void> {
@@ -42,12 +42,12 @@ export class Sources {
     try {
       const format = known ?? (await this.#formatOf(input));
       const reader =
-        this.#readers.get(format) ?? new (await READERS[format]())(this.#options, this.#ledger);
+        this.#readers.get(format) ?? new (await READERS[format]())(this.#options, this.#tally);
       this.#readers.set(format, reader);
       input.onProgress = (bytes) =>
         this.#options.onProgress?.(`Reading ${input.name}: ${formatSize(bytes)}`);
       await reader.read(input);
-      this.#ledger.endFile(input.name, format);
+      this.#tally.endFile(input.name, format);
     } finally {
       await input.close();
     }
@@ -56,10 +56,10 @@ export class Sources {
   /** One history for each format and each state folder. */
   finish(): History[] {
     for (const reason of this.#passedOver.slice(0, MOST_PASSED_OVER_SHOWN)) {
-      this.#ledger.note(`Passed over ${reason}`);
+      this.#tally.note(`Passed over ${reason}`);
     }
     const more = this.#passedOver.length - MOST_PASSED_OVER_SHOWN;
-    if (more > 0) this.#ledger.note(`Passed over ${more} more files that hold no history.`);
+    if (more > 0) this.#tally.note(`Passed over ${more} more files that hold no history.`);
     return [...[...this.#readers.values()].map((reader) => reader.finish()), ...this.#journals];
   }
 
@@ -74,6 +74,8 @@ export class Sources {
 
   /** Gives the number of histories that it found. */
   async #readFolder(folder: string): Promise<number> {
+    const { isStateFolder } = await import("../journal/history.ts");
+    if (isStateFolder(folder)) return this.#readJournal(folder);
     const entries = (await readdir(folder, { withFileTypes: true }))
       .filter((entry) => !entry.name.startsWith("."))
       .sort((one, other) => one.name.localeCompare(other.name, "en", { numeric: true }));
@@ -92,6 +94,14 @@ export class Sources {
         found += await this.#readEntry(path);
     }
     return found;
+  }
+
+  async #readJournal(folder: string): Promise<number> {
+    const history = await (await import("../journal/history.ts")).journalHistory(folder);
+    this.#journals.push(history);
+    this.#tally.rows += history.length;
+    this.#tally.endFile(folder, "state folder");
+    return 1;
   }
 
   async #readEntry(path: string): Promise<number> {

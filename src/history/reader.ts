@@ -1,7 +1,7 @@
 import type { History } from "../core/history.ts";
 import type { Input } from "./input/input.ts";
 import type { ReadOptions } from "./options.ts";
-import type { Ledger } from "./reading.ts";
+import type { Tally } from "./reading.ts";
 
 /** Reads the files of one format in turn, so that a job may begin in one and end in the next. */
 export interface Reader {
@@ -9,4 +9,4 @@ export interface Reader {
   finish(): History;
 }
 
-export type ReaderClass = new (options: ReadOptions, ledger: Ledger) => Reader;
+export type ReaderClass = new (options: ReadOptions, tally: Tally) => Reader;

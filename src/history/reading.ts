@@ -46,7 +46,7 @@ export const quoted = (text: string): string =>
   `"${text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}...` : text}"`;
 
 /** The running account of a reading, which the readers of all formats add to. */
-export class Ledger {
+export class Tally {
   readonly #sources: Reading["sources"] = [];
   readonly #leftOut = new Map<string, LeftOut>();
   readonly #notes = new Set<string>();

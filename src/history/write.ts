@@ -49,6 +49,12 @@ function writtenNumbers(name: string, values: Float64Array): Written {
   return { name, sqlType: isWhole ? "BIGINT" : "DOUBLE", cell };
 }
 
+function written(name: string, values: Float64Array | TextColumn, guards: boolean): Written {
+  return values instanceof Float64Array
+    ? writtenNumbers(name, values)
+    : writtenText(name, values, guards);
+}
+
 function writtenColumn(history: History, column: TableColumn, guards: boolean): Written {
   const { name } = column;
   if (column.kind === "text") return writtenText(name, history[column.field], guards);
@@ -82,11 +88,7 @@ function writtenColumns(history: History, guards: boolean): Written[] {
   return [
     ...TABLE_COLUMNS.filter(isWorthWriting).map((column) => writtenColumn(history, column, guards)),
     ...(hasAnyValue(reuse) ? [writtenNumbers(ID_REUSE_COLUMN, reuse)] : []),
-    ...history.extras.map((extra) =>
-      extra.values instanceof Float64Array
-        ? writtenNumbers(extraColumnName(extra), extra.values)
-        : writtenText(extraColumnName(extra), extra.values, guards),
-    ),
+    ...history.extras.map((extra) => written(extraColumnName(extra), extra.values, guards)),
     ...Object.entries(CAPACITY_COLUMNS).flatMap(([key, name]) => {
       const amount = history.capacity[key as keyof RecordedCapacity];
       return amount === undefined ? [] : [{ name, sqlType: "DOUBLE", cell: () => String(amount) }];
@@ -109,21 +111,43 @@ async function* csvChunks(columns: readonly Written[], length: number): Chunks {
 }
 
 /** Refuses a path that the table cannot be written to, so that long work need not come first. */
-export async function checkAttemptsPath(path: string): Promise<void> {
+export async function checkTablePath(path: string, flag: string): Promise<void> {
   if (![".csv", ".parquet"].includes(extname(path).toLowerCase())) {
-    throw new InputError(`--attempts ${path}: end the name in .csv or .parquet.`);
+    throw new InputError(`${flag} ${path}: end the name in .csv or .parquet.`);
   }
   if (!(await stat(dirname(path)).catch(() => undefined))?.isDirectory()) {
-    throw new InputError(`--attempts ${path}: there is no folder ${dirname(path)}. Make it first.`);
+    throw new InputError(`${flag} ${path}: there is no folder ${dirname(path)}. Make it first.`);
   }
 }
 
-/** Writes the attempts table as CSV or Parquet, by the extension. The file appears whole or not. */
-export async function saveAttempts(history: History, path: string): Promise<void> {
-  await checkAttemptsPath(path);
+/** Writes the attempts table as CSV or Parquet, by the extension. */
+export function saveAttempts(history: History, path: string): Promise<void> {
+  return save(path, "--attempts", history.length, (guards) => writtenColumns(history, guards));
+}
+
+/** Writes any named columns in the same way. `flag` is the option that named the file. */
+export function saveTable(
+  path: string,
+  flag: string,
+  length: number,
+  columns: Readonly<Record<string, Float64Array | TextColumn>>,
+): Promise<void> {
+  return save(path, flag, length, (guards) =>
+    Object.entries(columns).map(([name, values]) => written(name, values, guards)),
+  );
+}
+
+/** The file appears whole or not at all. Only CSV needs its formulas guarded. */
+async function save(
+  path: string,
+  flag: string,
+  length: number,
+  columnsOf: (guardsFormulas: boolean) => Written[],
+): Promise<void> {
+  await checkTablePath(path, flag);
   const isCsv = extname(path).toLowerCase() === ".csv";
-  const columns = writtenColumns(history, isCsv);
-  const csv = csvChunks(columns, history.length);
+  const columns = columnsOf(isCsv);
+  const csv = csvChunks(columns, length);
   const types = columns.map(({ name, sqlType }) => [name, sqlType] as const);
   const chunks = isCsv ? csv : (await import("./input/duckdb.ts")).csvAsParquet(csv, types);
   const partial = `${path}.${process.pid}.partial`;

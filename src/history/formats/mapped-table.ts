@@ -17,7 +17,7 @@ import { Remembered } from "../labels.ts";
 import type { ReadOptions } from "../options.ts";
 import { OutcomeWords } from "../outcome-words.ts";
 import type { Reader } from "../reader.ts";
-import { BAD_VALUE, type Ledger, RowError } from "../reading.ts";
+import { BAD_VALUE, RowError, type Tally } from "../reading.ts";
 import type { Cells } from "../table/cells.ts";
 import { type Header, keyOf } from "../table/header.ts";
 import { looksLikeJson } from "../table/json.ts";
@@ -51,20 +51,20 @@ function commonOutcome(word: string): number | undefined {
 /** Forestall's own attempts table, and any other table whose columns can be mapped to it. */
 export class MappedTableReader implements Reader {
   readonly #options: ReadOptions;
-  readonly #ledger: Ledger;
+  readonly #tally: Tally;
   readonly #table = new HistoryBuilder();
   readonly #words: OutcomeWords;
   readonly #fileStarts: number[] = [];
 
-  constructor(options: ReadOptions, ledger: Ledger) {
+  constructor(options: ReadOptions, tally: Tally) {
     this.#options = options;
-    this.#ledger = ledger;
+    this.#tally = tally;
     this.#words = new OutcomeWords(options);
   }
 
   read(input: Input): Promise<void> {
     this.#fileStarts.push(this.#table.length);
-    return readTable(input, this.#options, this.#ledger, {
+    return readTable(input, this.#options, this.#tally, {
       isKnown: mappableTest(this.#options),
       bind: (header, cells) => this.#bind(header, cells, input),
     });
@@ -73,8 +73,8 @@ export class MappedTableReader implements Reader {
   finish(): History {
     const table = this.#table;
     const scope = table.scratch(ID_REUSE_COLUMN).values;
-    table.remove(settleRepeats(table, this.#ledger, { fileStarts: this.#fileStarts, scope }));
-    this.#words.noteUnknown(this.#ledger);
+    table.remove(settleRepeats(table, this.#tally, { fileStarts: this.#fileStarts, scope }));
+    this.#words.noteUnknown(this.#tally);
     return table.finish();
   }
 
@@ -83,7 +83,7 @@ export class MappedTableReader implements Reader {
     const isJson = looksLikeJson(input.head);
     const mapping = new Mapping(header, this.#options, input.name, isJson);
     if (mapping.guesses.length > 0) {
-      this.#ledger.note(`Columns were taken as --map ${mapping.guesses.join(",")}.`);
+      this.#tally.note(`Columns were taken as --map ${mapping.guesses.join(",")}.`);
     }
     const copies = [
       ...[...mapping.entries()].flatMap(
@@ -181,7 +181,7 @@ export class MappedTableReader implements Reader {
   #idCheck(column: number): Copy {
     const { job } = this.#table;
     if (column === ABSENT) {
-      this.#ledger.note("No column is mapped to job, so each row is a job, numbered from 1.");
+      this.#tally.note("No column is mapped to job, so each row is a job, numbered from 1.");
       return (_, at) => (job.codes[at] = job.labels.internText(String(at + 1)));
     }
     return (row) => {

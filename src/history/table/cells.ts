@@ -3,13 +3,14 @@ import { InputError } from "../../core/errors.ts";
 import { DAY, parseDuration, parseSize } from "../../core/units.ts";
 import type { Input } from "../input/input.ts";
 import type { ReadOptions } from "../options.ts";
-import { BAD_VALUE, type Ledger, quoted, RowError } from "../reading.ts";
+import { BAD_VALUE, quoted, RowError, type Tally } from "../reading.ts";
 import { Dates } from "./dates.ts";
 import { cellsOf, type Header, type Layout } from "./header.ts";
 import type { Row } from "./row.ts";
 
+/** The last form is a value that a narrow column has cut short. */
 const UNKNOWN =
-  /^(-+|\?|#?n\/?a|<na>|na[nt]|null|\\n|none|unknown|unlimited|partition_limit|invalid|infinite)$/i;
+  /^(-+|\?|#?n\/?a|<na>|na[nt]|null|\\n|none|unknown|unlimited|partition_limit|invalid|infinite|[\d:.T-]+\+)$/i;
 const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 const GROUPED = /^[+-]?[1-9]\d{0,2}([,.'’ \u00a0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?$/;
 const SHOWS_DECIMAL_COMMA =
@@ -99,9 +100,9 @@ export class Cells {
     return new RowError(BAD_VALUE, `${name} ${quoted(row.text(column))} is not ${kind}`);
   }
 
-  noteZone(ledger: Ledger, { zone }: ReadOptions): void {
+  noteZone(tally: Tally, { zone }: ReadOptions): void {
     if (zone !== undefined || !this.dates.sawLocalTime) return;
-    ledger.note("The dates name no zone, so they are read as UTC. --zone names theirs.");
+    tally.note("The dates name no zone, so they are read as UTC. --zone names theirs.");
   }
 
   /** Digits with perhaps a point, few enough to add up exactly. Otherwise NaN. */

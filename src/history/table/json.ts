@@ -1,6 +1,6 @@
 import { InputError } from "../../core/errors.ts";
 import { type Input, LINE_FEED } from "../input/input.ts";
-import { BROKEN_ROW, type Ledger, RowError } from "../reading.ts";
+import { BROKEN_ROW, RowError, type Tally } from "../reading.ts";
 
 const QUOTE = 34;
 const BACKSLASH = 92;
@@ -101,15 +101,15 @@ function isListKey(bytes: Buffer, bracket: number): boolean {
 /** Passes each record to `handle`: of JSON lines, of a list, or of the list in a document. */
 export async function scanJson(
   input: Input,
-  ledger: Ledger,
+  tally: Tally,
   handle: (record: JsonObject, line: number) => void,
 ): Promise<void> {
   const finder = new RecordFinder((text, line) => {
-    ledger.rows++;
+    tally.rows++;
     try {
       handle(parseRecord(text), line);
     } catch (error) {
-      ledger.damaged(`${input.name}:${line}`, error);
+      tally.damaged(`${input.name}:${line}`, error);
     }
   });
   await input.scan((block, isLast) => {

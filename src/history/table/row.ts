@@ -3,6 +3,8 @@ import type { Remembered } from "../labels.ts";
 import { MOST_COLUMNS } from "../limits.ts";
 import type { RowError } from "../reading.ts";
 
+const SPACE = 32;
+
 /** The index of a column that a file lacks. Its cell is always empty. */
 export const ABSENT: number = MOST_COLUMNS + 1;
 
@@ -25,6 +27,17 @@ export class Row {
     return Array.from({ length: this.count }, (_, column) => this.text(column));
   }
 
+  /** The cells with the blanks around them, which matter once cells are joined again. */
+  rawTexts(): string[] {
+    const { bytes, starts, ends } = this;
+    return Array.from({ length: this.count }, (_, column) => {
+      let [start, end] = [starts[column], ends[column]];
+      while (bytes[start - 1] === SPACE) start--;
+      while (bytes[end] === SPACE) end++;
+      return bytes.toString("utf8", start, end);
+    });
+  }
+
   isEmpty(column: number): boolean {
     return this.starts[column] === this.ends[column];
   }
@@ -36,7 +49,11 @@ export class Row {
 
   /** Copies a cell into a text column of the attempts table. */
   store(column: number, into: Texts, row: number): void {
-    into.codes[row] = into.labels.intern(this.bytes, this.starts[column], this.ends[column]);
+    into.codes[row] = this.code(column, into);
+  }
+
+  code(column: number, { labels }: Texts): number {
+    return labels.intern(this.bytes, this.starts[column], this.ends[column]);
   }
 
   parsed<Value>(column: number, by: Remembered<Value>): Value {

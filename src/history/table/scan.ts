@@ -1,5 +1,5 @@
 import { type Input, LINE_FEED } from "../input/input.ts";
-import { BROKEN_ROW, type Ledger, RowError } from "../reading.ts";
+import { BROKEN_ROW, RowError, type Tally } from "../reading.ts";
 import { keyOf, type Layout } from "./header.ts";
 import { Row } from "./row.ts";
 import { DelimitedSplitter, INCOMPLETE, type Splitter } from "./split.ts";
@@ -19,11 +19,11 @@ function headerTest({ header: { names } }: Layout): (row: Row) => boolean {
     names.every((name, column) => keyOf(row.text(column)) === keyOf(name));
 }
 
-/** Passes each row of a text table to `handle`, and accounts for every one in the ledger. */
+/** Passes each row of a text table to `handle`, and accounts for every one in the tally. */
 export async function scanRows(
   input: Input,
   layout: Layout,
-  ledger: Ledger,
+  tally: Tally,
   handle: RowHandler,
   splitter: Splitter = new DelimitedSplitter(layout.delimiter, true),
 ): Promise<void> {
@@ -54,20 +54,20 @@ export async function scanRows(
       at = next;
       line += splitter.lines;
       if (row.isBlankFrom(0) || isHeader(row)) continue;
-      ledger.rows++;
+      tally.rows++;
       try {
         if (row.fault !== undefined) throw row.fault;
         if (row.count !== width) checkWidth(isLast && at === end);
         handle(row);
       } catch (error) {
         row.fault = undefined;
-        ledger.damaged(`${input.name}:${row.line}`, error);
+        tally.damaged(`${input.name}:${row.line}`, error);
       }
     }
     return at;
   });
   if (firstShortLine > 0) {
-    ledger.note(
+    tally.note(
       `${input.name}:${firstShortLine}: this row is shorter than the header. ` +
         "The last cells of such rows are taken as empty.",
     );

@@ -2,7 +2,7 @@ import { InputError } from "../../core/errors.ts";
 import type { Input } from "../input/input.ts";
 import { MOST_COLUMNS } from "../limits.ts";
 import type { ReadOptions } from "../options.ts";
-import type { Ledger } from "../reading.ts";
+import type { Tally } from "../reading.ts";
 import { Cells } from "./cells.ts";
 import { findHeader, Header, headerless, type Layout } from "./header.ts";
 import { type JsonObject, looksLikeJson, scanJson } from "./json.ts";
@@ -44,32 +44,32 @@ function flatten(record: JsonObject, prefix: string, into: Map<string, string>):
 export async function readTable(
   input: Input,
   options: ReadOptions,
-  ledger: Ledger,
+  tally: Tally,
   format: TableFormat,
 ): Promise<void> {
   let cells: Cells | undefined;
   const bind = (layout: Layout): RowHandler => {
-    cells?.noteZone(ledger, options);
+    cells?.noteZone(tally, options);
     cells = new Cells(input, layout, options);
     return format.bind(layout.header, cells, input);
   };
-  if (looksLikeJson(input.head)) await readJsonRows(input, ledger, bind);
+  if (looksLikeJson(input.head)) await readJsonRows(input, tally, bind);
   else {
     const layout = layoutOf(input, options, format.isKnown);
-    await scanRows(input, layout, ledger, bind(layout));
+    await scanRows(input, layout, tally, bind(layout));
   }
-  cells?.noteZone(ledger, options);
+  cells?.noteZone(tally, options);
 }
 
 function readJsonRows(
   input: Input,
-  ledger: Ledger,
+  tally: Tally,
   bind: (layout: Layout) => RowHandler,
 ): Promise<void> {
   const row = new Row();
   const names = new Set<string>();
   let handle: RowHandler | undefined;
-  return scanJson(input, ledger, (record, line) => {
+  return scanJson(input, tally, (record, line) => {
     const values = new Map<string, string>();
     flatten(record, "", values);
     const knownCount = names.size;

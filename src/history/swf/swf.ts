@@ -6,9 +6,9 @@ import { type Input, LINE_FEED } from "../input/input.ts";
 import type { ReadOptions } from "../options.ts";
 import { OutcomeWords } from "../outcome-words.ts";
 import type { Reader } from "../reader.ts";
-import type { Ledger } from "../reading.ts";
-import { FIELD_COUNT, readOddLine, readPlainLine } from "./swf-lines.ts";
-import { joinRepeats, STATUS_OUTCOMES } from "./swf-parts.ts";
+import type { Tally } from "../reading.ts";
+import { FIELD_COUNT, readOddLine, readPlainLine } from "./lines.ts";
+import { joinRepeats, STATUS_OUTCOMES } from "./parts.ts";
 
 const ID = 0;
 const SUBMIT = 1;
@@ -60,7 +60,7 @@ class NumberedTexts {
 
 /** The Standard Workload Format of the Parallel Workloads Archive. */
 export class SwfReader implements Reader {
-  readonly #ledger: Ledger;
+  readonly #tally: Tally;
   readonly #options: ReadOptions;
   readonly #fields = new Float64Array(FIELD_COUNT);
   readonly #table = new HistoryBuilder();
@@ -86,9 +86,9 @@ export class SwfReader implements Reader {
   #foreignRows = 0;
   #line = 0;
 
-  constructor(options: ReadOptions, ledger: Ledger) {
+  constructor(options: ReadOptions, tally: Tally) {
     this.#options = options;
-    this.#ledger = ledger;
+    this.#tally = tally;
   }
 
   async read(input: Input): Promise<void> {
@@ -109,7 +109,7 @@ export class SwfReader implements Reader {
   finish(): History {
     const table = this.#table;
     const isStandard = this.#foreignRows <= MOST_FOREIGN_SHARE * table.length;
-    if (this.#mayRepeatIds) joinRepeats(table, isStandard, this.#ledger);
+    if (this.#mayRepeatIds) joinRepeats(table, isStandard, this.#tally);
     if (!isStandard || this.#foreignRows > 0 || this.#options.outcomes)
       this.#mapStatuses(isStandard);
     table.numbers("attempt").values.fill(1, 0, table.length);
@@ -126,7 +126,7 @@ export class SwfReader implements Reader {
       at = next;
     }
     this.#line += this.#table.length - rowsBefore;
-    this.#ledger.rows += this.#table.length - rowsBefore;
+    this.#tally.rows += this.#table.length - rowsBefore;
     return at;
   }
 
@@ -134,14 +134,14 @@ export class SwfReader implements Reader {
     this.#line++;
     const header = HEADER_FIELD.exec(line);
     if (header) this.#readHeader(header[1].toLowerCase(), Number(header[2]));
-    const isTitle = this.#ledger.rows === 0 && !/^"?-?\d+"?[\s,;|]/.test(line);
+    const isTitle = this.#tally.rows === 0 && !/^"?-?\d+"?[\s,;|]/.test(line);
     if (isTitle || /^("?[;#]|[\s,;|]*$)/.test(line)) return;
-    this.#ledger.rows++;
+    this.#tally.rows++;
     try {
       readOddLine(line, this.#fields);
       this.#addRow();
     } catch (error) {
-      this.#ledger.damaged(`${input.name}:${this.#line}`, error);
+      this.#tally.damaged(`${input.name}:${this.#line}`, error);
     }
   }
 
@@ -209,12 +209,12 @@ export class SwfReader implements Reader {
       if (!isStandard) exitCode[row] = atLeastZero(status);
     }
     if (!isStandard) {
-      this.#ledger.note(
+      this.#tally.note(
         "This log's status field does not follow the standard, so 0 and 1 are not read as failed " +
           "and completed. If it holds exit codes, add --outcomes '0=completed,*=failed'.",
       );
     }
-    words.noteUnknown(this.#ledger);
+    words.noteUnknown(this.#tally);
   }
 }
 

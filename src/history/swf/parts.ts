@@ -1,6 +1,6 @@
 import { OUTCOME_CODES } from "../../core/outcome.ts";
 import type { HistoryBuilder } from "../builder.ts";
-import { type Ledger, REPEATED_ROW } from "../reading.ts";
+import { REPEATED_ROW, type Tally } from "../reading.ts";
 
 /** The outcome of each status from -1 to 5. Statuses 2 to 4 mark the parts of one job. */
 export const STATUS_OUTCOMES: readonly (number | undefined)[] = [
@@ -19,7 +19,7 @@ const LAST_PART_FAILED = 4;
  * Makes one attempt of the rows that share an id: the parts of a job that was swapped out, with or
  * without a summary row, or one row given twice. The same id submitted again is another job.
  */
-export function joinRepeats(table: HistoryBuilder, hasParts: boolean, ledger: Ledger): void {
+export function joinRepeats(table: HistoryBuilder, hasParts: boolean, tally: Tally): void {
   const id = table.scratch("id").values;
   const status = table.scratch("status").values;
   const submit = table.numbers("submit").values;
@@ -38,7 +38,7 @@ export function joinRepeats(table: HistoryBuilder, hasParts: boolean, ledger: Le
     }
     isRemoved[row] = 1;
     if (isPart(kept) && !isPart(row)) table.copyRow(row, kept);
-    else if (!isPart(row)) ledger.leaveOut(REPEATED_ROW, `job ${id[row]}`);
+    else if (!isPart(row)) tally.leaveOut(REPEATED_ROW, `job ${id[row]}`);
     else if (status[kept] === PART_TO_BE_CONTINUED) appendPart(table, kept, row);
   }
   table.remove(isRemoved);
