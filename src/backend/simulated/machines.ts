@@ -20,6 +20,9 @@ class Runs {
   phase: Uint8Array = new Uint8Array(0);
   job: Int32Array = new Int32Array(0);
   outcome: Uint8Array = new Uint8Array(0);
+  exitCode: Int32Array = new Int32Array(0);
+  /** 1 if a fault or a stop came before the end that was foreseen. */
+  isCutShort: Uint8Array = new Uint8Array(0);
   /** When it will end; while it is suspended, how long it has left. */
   due: Float64Array = new Float64Array(0);
   /** When it began, moved later by each suspension; during one, how long it has run. */
@@ -55,6 +58,7 @@ export class Machines {
     attempt: 0,
     at: 0.5,
     outcome: "completed",
+    exitCode: 0,
     peakMemoryBytes: 0.5,
   };
   #now: number;
@@ -83,6 +87,10 @@ export class Machines {
 
   keptSeconds(attempt: AttemptId): number {
     return this.#runs.keptSeconds[attempt];
+  }
+
+  ranItsCourse(attempt: AttemptId): boolean {
+    return this.#runs.isCutShort[attempt] === 0;
   }
 
   isDown(node: NodeId): boolean {
@@ -114,6 +122,7 @@ export class Machines {
     runs.phase[attempt] = Phase.running;
     runs.job[attempt] = job;
     runs.began[attempt] = this.#now;
+    if (fate.exitCode !== 0) runs.exitCode[attempt] = fate.exitCode;
     if (fate.peakMemoryBytes > 0) runs.peakMemoryBytes[attempt] = fate.peakMemoryBytes;
     if (fate.inheritedSeconds > 0) runs.inheritedSeconds[attempt] = fate.inheritedSeconds;
     this.#endIn(attempt, fate.seconds, fate.outcome);
@@ -171,6 +180,7 @@ export class Machines {
       this.#kill(attempt, OUTCOME_CODES["node-failure"]);
     } else if (this.#runs.phase[attempt] === Phase.running) {
       const span = Math.min(this.#runs.due[attempt] - this.#now, BAD_NODE_FAILS_WITHIN_SECONDS);
+      this.#runs.exitCode[attempt] = 0;
       this.#cutShort(attempt, this.#random.next() * span, OUTCOME_CODES.failed);
     }
   }
@@ -195,7 +205,9 @@ export class Machines {
   }
 
   #cutShort(attempt: AttemptId, seconds: number, outcome: number): void {
-    if (this.#now + seconds < this.#runs.due[attempt]) this.#endIn(attempt, seconds, outcome);
+    if (this.#now + seconds >= this.#runs.due[attempt]) return;
+    this.#runs.isCutShort[attempt] = 1;
+    this.#endIn(attempt, seconds, outcome);
   }
 
   #endIn(attempt: AttemptId, seconds: number, outcome: number): void {
@@ -224,6 +236,7 @@ export class Machines {
     event.attempt = attempt;
     event.at = this.#now;
     event.outcome = OUTCOMES[outcome];
+    event.exitCode = outcome === OUTCOME_CODES.failed ? runs.exitCode[attempt] : 0;
     event.peakMemoryBytes = runs.peakMemoryBytes[attempt];
     this.#settings.report(event);
   }

@@ -32,7 +32,7 @@ function* badSpells(random: Random, from: number, share: number, spellSeconds: n
   let time = from;
   if (random.chance(share)) {
     yield time;
-    time += share === 1 ? Infinity : random.exponential(spellSeconds);
+    time += random.exponential(spellSeconds);
     yield time;
   }
   const later = randomSpells(random, time, (spellSeconds * (1 - share)) / share, spellSeconds);

@@ -1,3 +1,4 @@
+import { InputError } from "../../core/errors.ts";
 import type { NodeSpec } from "../../core/nodes.ts";
 
 /** A stretch of time for which one node of a fault trace was down, on the trace's own clock. */
@@ -14,6 +15,15 @@ export interface FaultTrace {
   readonly spanSeconds: number;
   /** In order of their beginning. */
   readonly outages: readonly Outage[];
+}
+
+/** How a cluster's reports go astray. */
+export interface ReportFaults {
+  /** Each is late by up to this long. */
+  readonly lateSeconds?: number;
+  /** The shares of starts and ends that are reported twice, and of starts that never are. */
+  readonly twiceShare?: number;
+  readonly neverShare?: number;
 }
 
 /** How a replay departs from its history. It is plain data, and what is left out is as recorded. */
@@ -41,6 +51,37 @@ export interface Scenario {
   readonly checkpointEverySeconds?: number;
   /** The share of its work that an interrupted job keeps without checkpoints of its own. */
   readonly survivingShare?: number;
+  /** The cluster has a queue of its own and places jobs, so policies only release them. */
+  readonly clusterPlaces?: boolean;
+  readonly reports?: ReportFaults;
+}
+
+/** Refuses settings that mean nothing, or under which a replay would never end. */
+export function checkScenario(scenario: Scenario): void {
+  for (const [name, value] of Object.entries(scenario)) {
+    if (typeof value !== "number") continue;
+    const isShare = name.endsWith("Share");
+    const isWhole = name !== "nodeCount" || Number.isInteger(value);
+    if (isShare ? value >= 0 && value <= 1 : value > 0 && value < Infinity && isWhole) continue;
+    const range = isShare ? "from 0 to 1" : "above 0";
+    throw new InputError(`The scenario's ${name} is ${value}. Give a number ${range}.`);
+  }
+  if (scenario.badNodeShare === 1) {
+    throw new InputError("With every node bad, no job could complete. Lower --bad-nodes.");
+  }
+}
+
+/** Whether another seed could give another result, whatever the history. */
+export function isDrawn(scenario: Scenario): boolean {
+  const { undersizedShare, shortLimitShare, urgentShare, preemptEverySeconds, reports } = scenario;
+  const isMixed = (share: number = 0): boolean => share > 0 && share < 1;
+  return (
+    hasNodeFaults(scenario) ||
+    Boolean(undersizedShare || shortLimitShare || preemptEverySeconds || reports) ||
+    urgentShare !== undefined ||
+    isMixed(scenario.idempotentShare) ||
+    isMixed(scenario.checkpointShare)
+  );
 }
 
 export function hasNodeFaults(scenario: Scenario): boolean {

@@ -17,6 +17,7 @@ const CHECKPOINT_EVERY_SECONDS = 30 * MINUTE;
 export interface Fate {
   seconds: number;
   outcome: number;
+  exitCode: number;
   peakMemoryBytes: number;
   /** The work that earlier attempts had saved for it. */
   inheritedSeconds: number;
@@ -52,7 +53,13 @@ export class Truth implements Fates {
   readonly #incidentRow: Int32Array;
   readonly #isDrawn: Uint8Array;
   readonly #savedSeconds: Float64Array;
-  readonly #fate: Fate = { seconds: 0.5, outcome: 0, peakMemoryBytes: 0.5, inheritedSeconds: 0.5 };
+  readonly #fate: Fate = {
+    seconds: 0.5,
+    outcome: 0,
+    exitCode: 0,
+    peakMemoryBytes: 0.5,
+    inheritedSeconds: 0.5,
+  };
 
   constructor(jobs: RecordedJobs, scenario: Scenario, seed: number) {
     const count = jobs.firstRows.length;
@@ -94,6 +101,7 @@ export class Truth implements Fates {
     fate.inheritedSeconds =
       this.#scenario.checkpointShare || this.#scenario.survivingShare ? this.#savedSeconds[job] : 0;
     fate.peakMemoryBytes = row === NONE ? needBytes : history.peakMemoryBytes[row] || 0;
+    fate.exitCode = row === NONE ? 0 : history.exitCode[row] || 0;
     if (incident === NONE) {
       fate.seconds = Math.max(0, this.workSeconds[job] - fate.inheritedSeconds);
       fate.outcome = this.ending[job];

@@ -1,12 +1,13 @@
 import { Arrivals } from "../../backend/simulated/arrivals.ts";
-import { Machines } from "../../backend/simulated/machines.ts";
+import { abilitiesIn, SimulatedCluster } from "../../backend/simulated/cluster.ts";
+import type { Machines } from "../../backend/simulated/machines.ts";
 import { type RecordedJobs, recordedJobs } from "../../backend/simulated/recorded-jobs.ts";
-import { type Scenario, stage } from "../../backend/simulated/scenario.ts";
+import { isDrawn, type Scenario, stage } from "../../backend/simulated/scenario.ts";
 import { Truth } from "../../backend/simulated/truth.ts";
-import type { Abilities } from "../../core/backend.ts";
-import type { Decision } from "../../core/decisions.ts";
+import type { Decision, Start } from "../../core/decisions.ts";
+import { InputError } from "../../core/errors.ts";
 import type { History } from "../../core/history.ts";
-import { type JobId, JobState } from "../../core/jobs.ts";
+import { type JobId, JobState, NONE, type NodeId } from "../../core/jobs.ts";
 import type { RemedyPolicy } from "../../core/policies.ts";
 import { DAY } from "../../core/units.ts";
 import { Engine, type EngineSettings } from "../../engine/engine.ts";
@@ -26,7 +27,6 @@ export interface LeftOut {
   readonly count: number;
 }
 
-const ABILITIES: Abilities = new Set(["place", "suspend", "avoid"]);
 /** Faults and wakes never run out, so a queue that nothing will ever start is left after this. */
 const PATIENCE_SECONDS = 365 * DAY;
 
@@ -38,6 +38,8 @@ export class Simulation {
   /** For measuring the result. No policy is given these. */
   readonly truth: Truth;
   readonly machines: Machines;
+  readonly #cluster: SimulatedCluster;
+  readonly #scenario: Scenario;
   readonly #jobs: RecordedJobs;
   readonly #arrivals: Arrivals;
   readonly #onDecision: SimulationSettings["onDecision"];
@@ -56,10 +58,20 @@ export class Simulation {
 
     const expectedJobs = this.#jobs.firstRows.length;
     const remedy = this.#remedyInForce(settings.remedy ?? none);
-    const engine = new Engine({ ...settings, nodes, remedy, abilities: ABILITIES, expectedJobs });
+    const abilities = abilitiesIn(scenario);
+    const engine = new Engine({ ...settings, nodes, remedy, abilities, expectedJobs });
+    const needs = [...(engine.remedy.needs ?? []), ...(engine.schedule.needs ?? [])];
+    const lacking = needs.find((ability) => !abilities.has(ability));
+    if (lacking !== undefined) {
+      const advice = scenario.clusterPlaces ? "Leave out" : "Add";
+      throw new InputError(
+        `A policy needs a cluster that lets it ${lacking} jobs. ${advice} --cluster-places.`,
+      );
+    }
     this.engine = engine;
-    this.machines = new Machines({
-      nodeCount: nodes.length,
+    this.#scenario = scenario;
+    this.#cluster = new SimulatedCluster({
+      nodes,
       fates: this.truth,
       scenario,
       seed,
@@ -67,13 +79,15 @@ export class Simulation {
       expectedAttempts: expectedJobs,
       report: (event) => engine.apply(event),
     });
+    this.machines = this.#cluster.machines;
   }
 
   /** When something next happens; Infinity once the simulation is over. */
   get nextTime(): number {
     const { engine } = this;
-    const time = Math.min(this.#arrivals.nextTime, this.machines.nextTime, engine.nextWake);
+    const time = Math.min(this.#arrivals.nextTime, this.#cluster.nextTime, engine.nextWake);
     if (this.#arrivals.nextTime < Infinity || engine.view.liveAttempts.length > 0) return time;
+    if (engine.unconfirmed.size > 0) return time;
     const isDeferred = engine.view.stateCounts[JobState.deferred] > 0;
     const isPatient = isDeferred || time <= this.#lastBusy + PATIENCE_SECONDS;
     return engine.hasWork && isPatient ? time : Infinity;
@@ -92,6 +106,11 @@ export class Simulation {
     ].filter(({ count }) => count > 0);
   }
 
+  /** Whether nothing of what has happened so far was drawn. */
+  get isExact(): boolean {
+    return this.truth.drawnAttempts === 0 && !isDrawn(this.#scenario);
+  }
+
   /** The history's row of a job's first attempt. */
   rowOf(job: JobId): number {
     return this.#jobs.firstRows[job];
@@ -104,7 +123,7 @@ export class Simulation {
     this.#tick.now = now;
     engine.apply(this.#tick);
     while (this.#arrivals.nextTime <= now) engine.apply(this.#arrivals.take());
-    this.machines.advanceTo(now);
+    this.#cluster.advanceTo(now);
     const refit = engine.forecaster.takeRefit?.();
     if (refit) engine.apply({ kind: "refitted", model: refit.now() });
   }
@@ -143,16 +162,46 @@ export class Simulation {
 
   /** The other kinds of decision change only the engine's tables. */
   #carryOut(decision: Decision): void {
-    if (decision.kind === "start") {
-      const { memoryBytes, limitSeconds } = this.engine.view.attempts;
-      const { attempt, job, placement } = decision;
-      this.machines.start(attempt, job, memoryBytes[attempt], limitSeconds[attempt], placement);
-    } else if (
-      decision.kind === "stop" ||
-      decision.kind === "suspend" ||
-      decision.kind === "resume"
-    ) {
-      this.machines[decision.kind](decision.attempt);
+    const cluster = this.#cluster;
+    switch (decision.kind) {
+      case "start":
+        this.#start(decision);
+        break;
+      case "stop":
+        cluster.stop(decision.attempt);
+        break;
+      case "suspend":
+      case "resume":
+        this.machines[decision.kind](decision.attempt);
+        break;
+      case "amend":
+        cluster.amend(decision.attempt, decision.memoryBytes, decision.limitSeconds);
+        break;
+      case "avoid":
+      case "trust":
+        cluster.setAvoided(decision.node, decision.kind === "avoid");
+        break;
     }
+  }
+
+  #start({ attempt, job, placement }: Start): void {
+    const { view } = this.engine;
+    const { attempts } = view;
+    const memoryBytes = attempts.memoryBytes[attempt];
+    const limitSeconds = attempts.limitSeconds[attempt];
+    if (placement.length > 0) {
+      this.machines.start(attempt, job, memoryBytes, limitSeconds, placement);
+      return;
+    }
+    const original = attempts.isCopy[attempt] ? attempts.node[attempts.previous[attempt]] : NONE;
+    const shunnedNodes: NodeId[] = [view.cluster.shunnedBy(job), original];
+    const sizes = {
+      cpus: attempts.cpus[attempt],
+      gpus: attempts.gpus[attempt],
+      memoryBytes,
+      limitSeconds,
+    };
+    const queue = view.label(view.jobs.queue[job]);
+    this.#cluster.start({ attempt, job, ...sizes, queue, shunnedNodes }, placement);
   }
 }
