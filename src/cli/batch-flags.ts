@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { BatchChoice } from "../commands/status/index.ts";
+import type { BatchChoice, BatchStatus } from "../commands/status/index.ts";
 import type { Steered } from "../commands/steer/index.ts";
 import { jsonOption, stateOption } from "./flags.ts";
 import { emit, type OutputFlags } from "./output.ts";
@@ -20,4 +20,9 @@ export function emitSteered(steered: Steered, flags: OutputFlags): Promise<void>
   return emit(steered, flags, {
     text: async () => (await import("../view/steered.ts")).steeredText(steered),
   });
+}
+
+export async function batchPage({ state, source }: BatchStatus): Promise<string> {
+  const { snapshotPage } = await import("./dashboard/snapshot.ts");
+  return snapshotPage({ state, batch: source });
 }

@@ -8,7 +8,7 @@ const MOST_OFFERED = 200;
 /** The words that could finish the last of `words`. None means that a file belongs there. */
 export async function completions(words: readonly string[]): Promise<string[]> {
   const typed = words[words.length - 1];
-  const program = await buildProgram(words.length > 1 ? words[0] : undefined);
+  const program = await buildProgram([words[0]]);
   const command = program.commands.find((candidate) => candidate.name() === words[0]);
   const offers =
     words.length > 1 && command !== undefined

@@ -15,7 +15,9 @@ function isSystemError(error: unknown): error is NodeJS.ErrnoException {
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
 try {
-  await (await buildProgram(process.argv[2])).parseAsync();
+  const [first, second] = process.argv.slice(2);
+  const program = await buildProgram([first === "help" || first === "--" ? second : first]);
+  await program.parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : BAD_INPUT;

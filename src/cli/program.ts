@@ -3,27 +3,33 @@ import { Command } from "commander";
 import { examples } from "./flags.ts";
 
 /** Each has a file in commands/ that exports `define`. */
-const COMMAND_NAMES: readonly string[] = [
-  "run",
-  "status",
-  "logs",
-  "why",
-  "add",
-  "retry",
-  "pause",
-  "cancel",
-  "report",
-  "predict",
-  "evaluate",
-  "replay",
-  "train",
-  "watch",
-  "serve",
-  "completion",
-];
+const COMMANDS: Readonly<Record<string, Readonly<Record<string, string>>>> = {
+  "Run a batch:": {
+    run: "Run a batch to its end, or resume it",
+    predict: "Say what is likely to go wrong, before you run",
+    status: "Show how a batch stands",
+    logs: "Print what a job wrote",
+    why: "Show what happened to a job, and why",
+    serve: "Show a live dashboard",
+  },
+  "Steer it:": {
+    add: "Add jobs to the running batch",
+    retry: "Run failed jobs again",
+    pause: "Start no more jobs for now",
+    cancel: "Cancel some jobs, or all",
+  },
+  "Learn from a cluster's history:": {
+    report: "Show where compute was lost, and what to change",
+    replay: "Show what other policies would have done",
+    evaluate: "Score the forecasts by walking through history",
+    train: "Train a scheduling agent",
+    watch: "Follow a Slurm cluster's jobs, and advise",
+  },
+  "Set up:": { completion: "Print a shell's completion script" },
+};
 
-/** The command line. When `wanted` names a command, only that one is loaded. */
-export async function buildProgram(wanted?: string): Promise<Command> {
+/** The command line. Only the commands that are `wanted` get their flags, so that it starts fast. */
+export async function buildProgram(wanted: readonly string[]): Promise<Command> {
   const manifest = readFileSync(new URL("../../package.json", import.meta.url), "utf8");
   const program = new Command("forestall")
     .description("A batch scheduler that learns which jobs will fail, and applies the remedy.")
@@ -32,10 +38,12 @@ export async function buildProgram(wanted?: string): Promise<Command> {
     .exitOverride();
   examples(program, ["forestall run jobs.yaml", "forestall report --on slurm --since 30d"]);
 
-  const names = wanted !== undefined && COMMAND_NAMES.includes(wanted) ? [wanted] : COMMAND_NAMES;
-  const modules: { define(command: Command): void }[] = await Promise.all(
-    names.map((name) => import(`./commands/${name}.js`)),
-  );
-  for (const [index, module] of modules.entries()) module.define(program.command(names[index]));
-  return program;
+  for (const [group, summaries] of Object.entries(COMMANDS)) {
+    program.commandsGroup(group);
+    for (const [name, summary] of Object.entries(summaries)) {
+      const command = program.command(name).summary(summary);
+      if (wanted.includes(name)) (await import(`./commands/${name}.js`)).define(command);
+    }
+  }
+  return program.helpCommand("help [command]", "Show a command's flags and examples");
 }

@@ -63,6 +63,8 @@ export interface Plan {
    */
   start(job: JobId, reason: Reason, node?: NodeId): Refusal | undefined;
   propose(proposal: Proposal): Refusal | undefined;
+  /** Whether the caps and the budget allow the job one more attempt: ask before moving it. */
+  mayRerun(job: JobId): boolean;
   /** Asks for another round of decisions at that time. Wakes are not journalled. */
   wakeAt(time: number): void;
 }

@@ -22,6 +22,10 @@ function checkAddition(state: State, job: JobId, size: Resize): Refusal | undefi
     : undefined;
 }
 
+export function mayRerun(state: State, job: JobId): boolean {
+  return !(state.jobs.traits[job] & Trait.neverRerun) && !checkAddition(state, job, {});
+}
+
 export function checkStart(state: State, job: JobId, node: NodeId): Refusal | undefined {
   const { jobs } = state;
   if (node !== NONE && state.cluster.placesJobs) return "backend-cannot";

@@ -4,7 +4,7 @@ import { Heap } from "../core/heap.ts";
 import { type JobId, NONE, type NodeId } from "../core/jobs.ts";
 import type { Plan } from "../core/policies.ts";
 import type { Reason } from "../core/reason.ts";
-import { checkProposal, checkStart } from "./check.ts";
+import { checkProposal, checkStart, mayRerun } from "./check.ts";
 import { commitProposal, commitStart } from "./commit.ts";
 import type { State } from "./state.ts";
 
@@ -68,6 +68,10 @@ export class Planner implements Plan {
     this.#keep("jobs" in proposal ? { ...proposal, jobs: Array.from(proposal.jobs) } : proposal);
     commitProposal(this.#state, proposal);
     return undefined;
+  }
+
+  mayRerun(job: JobId): boolean {
+    return mayRerun(this.#state, job);
   }
 
   wakeAt(time: number): void {

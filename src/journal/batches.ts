@@ -2,7 +2,8 @@ import { randomBytes } from "node:crypto";
 import { join, relative, resolve } from "node:path";
 import type { HistoryRow } from "../core/history-rows.ts";
 import type { AttemptId } from "../core/jobs.ts";
-import { encodeEntry, type TimedEntry } from "./format.ts";
+import type { NodeSpec, Resources } from "../core/nodes.ts";
+import { decodeEntries, encodeEntries, type TimedEntry } from "./format.ts";
 import type { Store } from "./store.ts";
 
 export interface BatchRecord {
@@ -19,8 +20,9 @@ export interface SourceRecord {
   path: string;
 }
 
-/** A reader takes this many entries at a time, so that it never keeps the controller waiting. */
+/** A reader takes this many rows at a time, so that it never keeps the controller waiting. */
 const PAGE = 5000;
+const ENTRIES_A_ROW = 250;
 
 /** Those that have run, the latest first. */
 export function listBatches(store: Store): BatchRecord[] {
@@ -33,7 +35,7 @@ export function batchFor(store: Store, path: string): { batch: BatchRecord; sour
   const token = `f${randomBytes(5).toString("hex")}`;
   const id =
     known?.batch ??
-    Number(store.run("INSERT INTO batches VALUES (NULL, ?, '{}', 0)", token).lastInsertRowid);
+    Number(store.run("INSERT INTO batches VALUES (NULL, ?, '{}', '{}', 0)", token).lastInsertRowid);
   const [batch] = store.all<BatchRecord>("SELECT id, token, backend FROM batches WHERE id = ?", id);
   return { batch, source: saveSource(store, id, path, known?.id) };
 }
@@ -44,11 +46,21 @@ export function batchFolder(store: Store, batch: BatchRecord): string {
 }
 
 /** Makes it the newest batch, whatever the clock says. */
-export function markRun(store: Store, batch: BatchRecord, backend: unknown): void {
+export function markRun(
+  store: Store,
+  batch: BatchRecord,
+  backend: unknown,
+  nodes: readonly NodeSpec[],
+): void {
+  const sum = (resource: keyof Resources): number | undefined => {
+    const total = nodes.reduce((soFar, node) => soFar + node[resource], 0);
+    return total > 0 && total < Infinity ? total : undefined;
+  };
+  const capacity = { cpus: sum("cpus"), memoryBytes: sum("memoryBytes"), gpus: sum("gpus") };
+  const sql = `UPDATE batches SET backend = ?, capacity = ?, turn = (SELECT max(turn) + 1 FROM batches)
+    WHERE id = ?`;
   batch.backend = JSON.stringify(backend);
-  const sql =
-    "UPDATE batches SET backend = ?, turn = (SELECT max(turn) + 1 FROM batches) WHERE id = ?";
-  store.run(sql, batch.backend, batch.id);
+  store.run(sql, batch.backend, JSON.stringify(capacity), batch.id);
 }
 
 export function listSources(store: Store, batch: number): SourceRecord[] {
@@ -72,24 +84,25 @@ export function saveSource(store: Store, batch: number, path: string, id?: numbe
 }
 
 export function appendEntries(store: Store, batch: number, entries: readonly TimedEntry[]): void {
-  for (const { at, entry } of entries) {
-    store.run("INSERT INTO entries VALUES (NULL, ?, ?, ?)", batch, at, encodeEntry(entry));
+  for (let from = 0; from < entries.length; from += ENTRIES_A_ROW) {
+    const body = encodeEntries(entries.slice(from, from + ENTRIES_A_ROW));
+    store.run("INSERT INTO entries VALUES (NULL, ?, ?)", batch, body);
   }
 }
 
-/** Passes on the entries after the one with id `afterId`, and returns the last id. */
+/** Passes on the entries after the row with id `afterId`, and returns the last id. */
 export function readEntries(
   store: Store,
   batch: number,
   afterId: number,
   take: (timed: TimedEntry) => void,
 ): number {
-  const sql = `SELECT id, at, body FROM entries WHERE batch = ? AND id > ? ORDER BY id LIMIT ${PAGE}`;
+  const sql = `SELECT id, body FROM entries WHERE batch = ? AND id > ? ORDER BY id LIMIT ${PAGE}`;
   let lastId = afterId;
   for (;;) {
-    const rows = store.all<{ id: number; at: number; body: string }>(sql, batch, lastId);
-    for (const { id, at, body } of rows) {
-      take({ at, entry: JSON.parse(body) });
+    const rows = store.all<{ id: number; body: string | Uint8Array }>(sql, batch, lastId);
+    for (const { id, body } of rows) {
+      for (const timed of store.decoded(() => decodeEntries(body))) take(timed);
       lastId = id;
     }
     if (rows.length < PAGE) return lastId;

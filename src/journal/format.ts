@@ -1,3 +1,4 @@
+import { deflateRawSync, inflateRawSync } from "node:zlib";
 import type { Decision } from "../core/decisions.ts";
 import type { Event } from "../core/events.ts";
 import type { JobSpec } from "../core/job-spec.ts";
@@ -11,13 +12,13 @@ export const FORMAT_VERSION = 1;
 export const SCHEMA: string = `
   PRAGMA user_version = ${FORMAT_VERSION};
   CREATE TABLE batches (
-    id INTEGER PRIMARY KEY, token TEXT NOT NULL, backend TEXT NOT NULL, turn INTEGER NOT NULL);
+    id INTEGER PRIMARY KEY, token TEXT NOT NULL, backend TEXT NOT NULL, capacity TEXT NOT NULL,
+    turn INTEGER NOT NULL);
   -- The jobs files of each batch: the one that was run, then those that were added.
   CREATE TABLE sources (
     id INTEGER PRIMARY KEY, batch INTEGER NOT NULL, path TEXT NOT NULL, relative_path TEXT NOT NULL);
   -- The record itself. Applying a batch's entries in order rebuilds its engine.
-  CREATE TABLE entries (
-    id INTEGER PRIMARY KEY, batch INTEGER NOT NULL, at REAL NOT NULL, body TEXT NOT NULL);
+  CREATE TABLE entries (id INTEGER PRIMARY KEY, batch INTEGER NOT NULL, body NOT NULL);
   CREATE INDEX entries_by_batch ON entries (batch);
   -- The same attempts as rows of the attempts table, so that reading history needs no engine.
   CREATE TABLE attempts (
@@ -47,9 +48,22 @@ export interface TimedEntry {
 
 /** JSON has no Infinity, but it reads a number this large as one. */
 const INFINITY = "1e999";
+/** A sweep repeats its command for every job, so a long group shrinks some twentyfold. */
+const DEFLATE_FROM_LENGTH = 16_000;
 
-export function encodeEntry(entry: Entry): string {
+function encodeEntry(entry: Entry): string {
   if (entry.kind !== "reconfigured" && entry.kind !== "windowChanged") return JSON.stringify(entry);
   const marked = JSON.stringify(entry, (_, value) => (value === Infinity ? [INFINITY, 0] : value));
   return marked.replaceAll(`["${INFINITY}",0]`, INFINITY);
+}
+
+/** A row of `entries` holds a group of them as a JSON array: as text, or if long, deflated. */
+export function encodeEntries(entries: readonly TimedEntry[]): string | Uint8Array {
+  const items = entries.map(({ at, entry }) => `{"at":${at},"entry":${encodeEntry(entry)}}`);
+  const text = `[${items.join(",")}]`;
+  return text.length < DEFLATE_FROM_LENGTH ? text : deflateRawSync(text, { level: 1 });
+}
+
+export function decodeEntries(body: string | Uint8Array): TimedEntry[] {
+  return JSON.parse(typeof body === "string" ? body : inflateRawSync(body).toString());
 }

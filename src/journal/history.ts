@@ -1,6 +1,5 @@
 import type { History } from "../core/history.ts";
 import { type HistoryRow, historyOfRows, textColumnOf } from "../core/history-rows.ts";
-import type { NodeSpec } from "../core/nodes.ts";
 import { Store } from "./store.ts";
 
 export { isStateFolder } from "./store.ts";
@@ -36,7 +35,7 @@ export function storedHistory(
   stored.length = Math.min(stored.length, latest);
   stored.reverse();
 
-  const rows = stored.map(({ row }): HistoryRow => JSON.parse(row));
+  const rows = store.decoded(() => stored.map(({ row }): HistoryRow => JSON.parse(row)));
   const history = historyOfRows(rows, { hasDates: true, capacity: capacityOf(store) });
   // Two batches may each have a job of one name, and those are two jobs.
   const { codes, labels } = textColumnOf(
@@ -49,15 +48,8 @@ export function storedHistory(
 
 /** The capacity of the latest run. */
 function capacityOf(store: Store): History["capacity"] {
-  const sql = `SELECT body FROM entries WHERE body LIKE '{"kind":"reconfigured"%' ORDER BY id DESC LIMIT 1`;
-  const { nodes = [] }: { nodes?: NodeSpec[] } = JSON.parse(
-    store.get<{ body: string }>(sql)?.body ?? "{}",
-  );
-  const sum = (resource: "cpus" | "memoryBytes" | "gpus"): number | undefined => {
-    const total = nodes.reduce((soFar, node) => soFar + node[resource], 0);
-    return total > 0 && total < Infinity ? total : undefined;
-  };
-  return { cpus: sum("cpus"), memoryBytes: sum("memoryBytes"), gpus: sum("gpus") };
+  const sql = "SELECT capacity FROM batches ORDER BY turn DESC LIMIT 1";
+  return JSON.parse(store.get<{ capacity: string }>(sql)?.capacity ?? "{}");
 }
 
 /** The attempts of every batch in a state folder. */

@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 
-export type Value = string | number | null;
+export type Value = string | number | Uint8Array | null;
 
 /** The part of `node:sqlite` that the journal uses. */
 export interface Statement {

@@ -77,6 +77,15 @@ export class Store {
     }
   }
 
+  /** SQLite does not check the bytes within a value, so damage there shows only on decoding. */
+  decoded<Result>(decode: () => Result): Result {
+    try {
+      return decode();
+    } catch (error) {
+      throw this.#damaged((error as Error).message);
+    }
+  }
+
   close(): void {
     this.#database.close();
   }
@@ -98,6 +107,11 @@ export class Store {
     return statement;
   }
 
+  #damaged(cause: string): InputError {
+    const path = join(this.folder, JOURNAL_FILE);
+    return new InputError(`${path} is damaged (${cause}). Restore it, or use another --state.`);
+  }
+
   #guard<Result>(call: () => Result): Result {
     try {
       return call();
@@ -114,9 +128,7 @@ export class Store {
           );
         case SQLITE.corrupt:
         case SQLITE.notADatabase:
-          throw new InputError(
-            `${path} is damaged (${message}). Restore it, or use another --state.`,
-          );
+          throw this.#damaged(message);
         default:
           throw new SurroundingsError(`Cannot use ${path}: ${message}.`);
       }

@@ -1,6 +1,7 @@
 import type { BatchStatus, Cause, Glance, Problem } from "../commands/status/index.ts";
 import { formatDuration } from "../core/units.ts";
 import { nextCommand, typedPath } from "./next-command.ts";
+import { shortened } from "./shortened.ts";
 import { counted, formatCount, type Paint, paint, plain, table } from "./terminal.ts";
 
 const MOST_PROBLEMS_SHOWN = 8;
@@ -8,7 +9,7 @@ const LONGEST_NAME = 60;
 const BAR_WIDTH = 24;
 
 const shorten = (text: string, length: number = LONGEST_NAME): string =>
-  plain(text.length > length ? `${text.slice(0, length - 1)}…` : text);
+  plain(shortened(text, length));
 
 function countsLine({ total, counts }: Glance): string {
   const others = (["running", "waiting", "failed", "held", "skipped", "cancelled"] as const)

@@ -1,14 +1,8 @@
 import type { AttemptAccount, JobAccount } from "../commands/status/index.ts";
 import { formatDuration, formatSize } from "../core/units.ts";
 import { typedPath } from "./next-command.ts";
+import { formatSecond, inLocalZone } from "./numbers.ts";
 import { counted, paint, plain } from "./terminal.ts";
-
-/** Local time, as `2027-01-05 14:30:07`. */
-function moment(seconds: number): string {
-  const date = new Date(seconds * 1000);
-  const local = new Date(date.getTime() - date.getTimezoneOffset() * 60_000);
-  return local.toISOString().slice(0, 19).replace("T", " ");
-}
 
 function storyOf(attempt: AttemptAccount): { at: number; text: string }[] {
   const { number, cpus, memoryBytes, limitSeconds, node, backendId, start, end, peakMemoryBytes } =
@@ -38,7 +32,9 @@ export function whyText(account: JobAccount): string {
   const lastLog = attempts.at(-1)?.logPath;
   const parts = [
     paint("bold", plain(`${job}: ${state}${reason ? `; ${reason}` : ""}`)),
-    story.map(({ at, text }) => `${paint("dim", moment(at))}  ${plain(text)}`).join("\n"),
+    story
+      .map(({ at, text }) => `${paint("dim", formatSecond(inLocalZone(at)))}  ${plain(text)}`)
+      .join("\n"),
     lastLog && `Latest log: ${plain(typedPath(lastLog))}`,
     otherMatches > 0 && `That name also stands for ${counted(otherMatches, "other job")}.`,
   ];

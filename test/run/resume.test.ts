@@ -126,7 +126,7 @@ test("a journal that cannot grow stops the run cleanly, and nothing is lost or r
   const batch = batchIn({
     "jobs.yaml": `jobs: [{ name: n, run: echo $n >> ran, each: { n: 1..200 } }]`,
   });
-  const limited = ['ulimit -f 160; exec "$@"', "-", process.execPath, MAIN, "run", "jobs.yaml"];
+  const limited = ['ulimit -f 120; exec "$@"', "-", process.execPath, MAIN, "run", "jobs.yaml"];
   const { status, stderr } = spawnSync("bash", ["-c", ...limited], {
     cwd: batch.folder,
     encoding: "utf8",

@@ -1,12 +1,14 @@
 import { type Command, Option } from "commander";
 import type { RunOptions } from "../../commands/run/index.ts";
 import { shellWord } from "../../view/terminal.ts";
+import { batchPage } from "../batch-flags.ts";
 import { budgetOption } from "../budget-flag.ts";
 import {
   addCapacityFlags,
   attemptsOption,
   type CapacityFlags,
   examples,
+  htmlOption,
   jsonOption,
   seedOption,
   setOption,
@@ -16,6 +18,7 @@ import { addHistoryFlags, type HistoryFlags, historyOptions } from "../history-f
 import { emit, type OutputFlags } from "../output.ts";
 import { Progress } from "../progress.ts";
 import { hooksForSignals } from "../run-signals.ts";
+import { addServeFlags, dashboardFor, type ServeFlags } from "../serve-flags.ts";
 
 type PassedOn =
   | "state"
@@ -31,6 +34,7 @@ type PassedOn =
 interface RunFlags
   extends CapacityFlags,
     OutputFlags,
+    ServeFlags,
     Omit<HistoryFlags, "on">,
     Pick<RunOptions, PassedOn> {
   on?: "local" | "slurm" | "kubernetes";
@@ -61,7 +65,9 @@ export function define(command: Command): void {
     .addOption(seedOption())
     .addOption(attemptsOption())
     .addOption(jsonOption())
+    .addOption(htmlOption())
     .addOption(new Option("--wait-for-lock").hideHelp());
+  addServeFlags(command);
   addHistoryFlags(command).action(runBatch);
   examples(command, [
     "forestall run jobs.yaml",
@@ -92,12 +98,16 @@ async function runBatch(
     ...{ jobs, on, scriptArguments },
     memoryBytes: flags.memory,
     parameters: flags.set,
+    serve: dashboardFor(flags, (line) => progress.say(line)),
     historyOptions: historyOptions({ ...flags, on: undefined }),
     ...hooksForDisplay(progress),
     ...hooksForSignals(on === "local", progress),
   }).finally(() => progress.clear());
 
   const rerun = ["forestall", ...process.argv.slice(2)].map(shellWord).join(" ");
-  await emit(status, flags, { text: () => `\n${statusText(status, rerun)}` });
+  await emit(status, flags, {
+    text: () => `\n${statusText(status, rerun)}`,
+    page: () => batchPage(status),
+  });
   process.exitCode = status.isComplete ? 0 : 1;
 }

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { addBatchFlags, type BatchFlags } from "../batch-flags.ts";
-import { attemptsOption, examples } from "../flags.ts";
+import { addBatchFlags, type BatchFlags, batchPage } from "../batch-flags.ts";
+import { attemptsOption, examples, htmlOption } from "../flags.ts";
 import { emit } from "../output.ts";
 
 export function define(command: Command): void {
@@ -9,12 +9,14 @@ export function define(command: Command): void {
     .argument("[jobs]", "the same as --batch")
     .option("--jobs", "list every job")
     .addOption(attemptsOption())
+    .addOption(htmlOption())
     .action(async (batch: string | undefined, flags: BatchFlags & { jobs?: boolean }) => {
       const { status } = await import("../../commands/status/index.ts");
       const { jobsText, otherBatchesText, statusText } = await import("../../view/status.ts");
       const result = await status({ batch, ...flags });
       await emit(result, flags, {
         text: () => (flags.jobs ? jobsText(result) : statusText(result) + otherBatchesText(result)),
+        page: () => batchPage(result),
       });
     });
   examples(command, [

@@ -5,6 +5,7 @@ import type { Batch } from "../../core/job-spec.ts";
 import type { BudgetLimit } from "../../engine/budget.ts";
 import type { CapacityOptions } from "../capacity.ts";
 import type { HistoryOptions } from "../load-history.ts";
+import type { Serve } from "../serve/index.ts";
 import type { RunHooks } from "./controller.ts";
 
 export interface RunOptions extends CapacityOptions, RunHooks {
@@ -34,4 +35,6 @@ export interface RunOptions extends CapacityOptions, RunHooks {
   historyOptions?: HistoryOptions;
   /** A `.csv` or `.parquet` file for the batch's attempts table. */
   attempts?: string;
+  /** Shows the run while it lasts, as `--serve` does. */
+  serve?: Serve;
 }

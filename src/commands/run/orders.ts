@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { AttemptState } from "../../core/attempts.ts";
 import type { Launch, Order } from "../../core/backend.ts";
 import type { Decision } from "../../core/decisions.ts";
-import { type AttemptId, NONE, Trait } from "../../core/jobs.ts";
+import { type AttemptId, NONE, type NodeId, Trait } from "../../core/jobs.ts";
 import { OUTCOME_CODES } from "../../core/outcome.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 
@@ -55,7 +55,6 @@ export class Orders {
     const job = attempts.job[attempt];
     const { key, command } = ledger.specs[job];
     const { number } = ledger.notes[attempt];
-    const shunned = cluster.shunnedBy(job);
     const placement = cluster.placesJobs ? [] : cluster.placementOf(attempt);
     return {
       attempt,
@@ -71,10 +70,23 @@ export class Orders {
       limitSeconds: attempts.limitSeconds[attempt],
       tier: jobs.tier[job],
       nodes: placement.map(({ node }) => cluster.nodes[node].name),
-      shunnedNodes: shunned === NONE ? [] : [cluster.nodes[shunned].name],
+      shunnedNodes: this.#shunnedBy(attempt).map((node) => cluster.nodes[node].name),
       clearsOutputs: this.#isFreshRerun(attempt),
       logPath: this.#withFolder(ledger.logPath(attempt)),
     };
+  }
+
+  /** The node that a retry is to keep off, and for a copy, those of the job's other attempts. */
+  #shunnedBy(attempt: AttemptId): NodeId[] {
+    const { attempts, cluster } = this.#ledger.view;
+    const job = attempts.job[attempt];
+    const others = (attempts.isCopy[attempt] ? this.#ledger.attemptsOf(job) : [])
+      .filter((other) => other !== attempt && attempts.state[other] !== AttemptState.ended)
+      .map((other) => attempts.node[other]);
+    const nodes = [...new Set([cluster.shunnedBy(job), ...others])].filter((node) => node !== NONE);
+    const leavesNoNode =
+      others.length > 0 && nodes.length + cluster.avoidedCount >= cluster.nodes.length;
+    return leavesNoNode ? [] : nodes;
   }
 
   /** Whether an earlier attempt may have left outputs that this one is not meant to build on. */

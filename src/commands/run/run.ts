@@ -106,10 +106,13 @@ async function control(lease: Lease, prepared: Prepared, options: RunOptions): P
     const controller = new Controller(writer, backend, inbox, options);
     const { rerun } = listJobs(writer, source, jobs);
     reopenGivenUp(writer, options);
-    writer.commit(() => markRun(store, batch, venue));
+    writer.commit(() => markRun(store, batch, venue, backend.nodes));
     lease.serve(batch.id);
     options.onNotice?.({ kind: "said", text: () => wordOpening(ledger, rerun) });
-    await controller.run();
+    const served = await options.serve?.(
+      (await import("../serve/batch-scene.ts")).batchScene(ledger),
+    );
+    await controller.run().finally(() => served?.close());
     return ledger;
   } finally {
     await backend.close();
