@@ -37,7 +37,7 @@ export class NodeIndex {
       branch >>= 1;
       hasChanged = false;
       for (let at = branch * width, left = 2 * at, end = at + width; at < end; at++, left++) {
-        const greater = most[left] > most[left + width] ? most[left] : most[left + width];
+        const greater = Math.max(most[left], most[left + width]);
         if (greater === most[at]) continue;
         most[at] = greater;
         hasChanged = true;

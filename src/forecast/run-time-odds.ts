@@ -45,7 +45,11 @@ const MOST_RECORDS = 1 << 18;
 /** A record is a count for each bin, and then these. */
 const TOTAL = RUN_BINS;
 const RUNNING = RUN_BINS + 1;
-const WIDTH = RUN_BINS + 2;
+/** The counts are zero outside this range of bins, which for twins is mostly narrow. */
+const FROM_BIN = RUN_BINS + 2;
+const END_BIN = RUN_BINS + 3;
+const WIDTH = RUN_BINS + 4;
+const FADED = 0.002;
 
 /**
  * Forecasts a whole distribution of run times, by pooling fading histograms of similar attempts.
@@ -80,15 +84,7 @@ export class RunTimeOdds {
     this.#countRunning(view, attempt, -1);
     for (let witness = 0; witness < witnesses.length; witness++) {
       const slot = this.#intern(view, job[attempt], witness);
-      const records = this.#records;
-      const at = slot * WIDTH;
-      const kept = 1 - 1 / witnesses[witness].memory;
-      for (let count = at; count <= at + TOTAL; count++) {
-        // Numbers too small for full precision are many times slower to multiply.
-        records[count] = records[count] > 1e-9 ? records[count] * kept : 0;
-      }
-      records[at + bin]++;
-      records[at + TOTAL]++;
+      this.#learn(slot * WIDTH, bin, 1 - 1 / witnesses[witness].memory);
       this.#newsAt[slot] = view.now;
     }
   }
@@ -113,14 +109,38 @@ export class RunTimeOdds {
       const at = slot * WIDTH;
       const staleness = 1 + Math.max(0, view.now - this.#newsAt[slot]) / staleSeconds;
       const scale = weight / (staleness * (records[at + TOTAL] + 1));
-      for (let bin = 0; bin < RUN_BINS; bin++) chances[bin] += scale * records[at + bin];
+      const endBin = records[at + END_BIN] | 0;
+      for (let bin = records[at + FROM_BIN] | 0; bin < endBin; bin++) {
+        chances[bin] += scale * records[at + bin];
+      }
     }
     for (let bin = lastBin + 1; bin < RUN_BINS; bin++) chances[lastBin] += chances[bin];
     if (twins >= 0) this.#heedRunning(twins, view.now, times);
 
     let total = 0;
     for (let bin = 0; bin <= lastBin; bin++) total += chances[bin];
-    for (let bin = 0; bin <= lastBin; bin++) chances[bin] /= total;
+    const scale = 1 / total;
+    for (let bin = 0; bin <= lastBin; bin++) chances[bin] *= scale;
+  }
+
+  #learn(at: number, newBin: number, kept: number): void {
+    const records = this.#records;
+    const oldEndBin = records[at + END_BIN] | 0;
+    let fromBin = newBin;
+    let endBin = newBin + 1;
+    let total = 1;
+    for (let bin = records[at + FROM_BIN] | 0; bin < oldEndBin; bin++) {
+      const count = records[at + bin] < FADED ? 0 : records[at + bin] * kept;
+      records[at + bin] = count;
+      if (count === 0) continue;
+      total += count;
+      if (bin < fromBin) fromBin = bin;
+      if (bin >= endBin) endBin = bin + 1;
+    }
+    records[at + newBin]++;
+    records[at + TOTAL] = total;
+    records[at + FROM_BIN] = fromBin;
+    records[at + END_BIN] = endBin;
   }
 
   /** Short attempts end first, so those that have ended would alone make their twins look short. */

@@ -1,5 +1,6 @@
 import type { JobId } from "../core/jobs.ts";
 import type { View } from "../core/policies.ts";
+import type { Entry } from "./entry.ts";
 import { type Bounds, Ranking } from "./ranking.ts";
 
 /** Sweeps without a memory request get lanes of their own, up to this many for each size. */
@@ -22,6 +23,7 @@ export class Lane extends Ranking implements Bounds {
   shortSeconds: number = NaN;
   shortBelowBytes: number = NaN;
   longBelowBytes: number = NaN;
+  passedOver: Entry | undefined = undefined;
 
   constructor({ jobs, cluster }: View, job: JobId, memoryClass: number) {
     super();

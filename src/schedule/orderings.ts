@@ -1,7 +1,8 @@
 import type { JobId } from "../core/jobs.ts";
 import type { PolicyContext, Schedule } from "../core/policies.ts";
 import { reason } from "../core/reason.ts";
-import { Backfill, limitOf } from "./backfill.ts";
+import { Backfill } from "./backfill.ts";
+import { limitOf } from "./passing.ts";
 
 const IN_TURN = reason("in-turn", "it was first in the queue");
 const SHORTEST = reason("shortest", "it had the shortest time limit");

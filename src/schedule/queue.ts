@@ -1,5 +1,6 @@
 import { type JobId, NONE } from "../core/jobs.ts";
 import { WHOLE } from "../core/nodes.ts";
+import { TIERS } from "../core/outcome.ts";
 import type { View } from "../core/policies.ts";
 import { Entries, type Entry } from "./entry.ts";
 import { type Lane, Lanes } from "./lanes.ts";
@@ -65,37 +66,50 @@ export class Queue {
     if (this.#headLane !== undefined && leads(lane, this.#headLane)) this.#headLane = lane;
   }
 
-  /** Does nothing for a job that is not here. */
-  remove(job: JobId): void {
+  /** Says whether the job was here. */
+  remove(job: JobId): boolean {
     const entry = this.#entries.of(job);
-    if (entry === undefined) return;
+    if (entry === undefined) return false;
     const lane = this.#laneOf(entry);
     if (lane === this.#headLane && entry === lane.first) this.#headLane = undefined;
+    if (entry === lane.passedOver) lane.passedOver = entry.previous();
     lane.remove(entry);
     this.#entries.takeBack(entry);
     if (lane.first === undefined) this.#delist(lane);
+    return true;
   }
 
-  /** Empties the queue and returns its jobs, for when their order or the cluster has changed. */
-  drain(): JobId[] {
-    const jobs: JobId[] = [];
-    for (const lane of this.#busy) {
-      for (let entry = lane.first; entry !== undefined; entry = entry.next())
-        jobs.push(entry.handle);
-    }
-    for (const job of jobs) this.remove(job);
+  /** Gives a waiting job a new key. */
+  move(job: JobId, key: number): void {
+    const entry = this.#entries.of(job) as Entry;
+    if (key === entry.key) return;
+    this.#laneOf(entry).move(entry, key);
+    this.#headLane = undefined;
+  }
+
+  /** Gives every job a new key. */
+  reorder(keyOf: (job: JobId) => number): void {
+    for (const { handle } of this.#all()) this.move(handle, keyOf(handle));
+  }
+
+  /** Sorts the jobs into lanes again, for a cluster that has changed its shape. */
+  reclassify(): void {
     this.#lanes = new Lanes(this.#view);
-    return jobs;
+    for (const { handle, key, seconds } of this.#all()) {
+      this.remove(handle);
+      this.add(handle, key, seconds);
+    }
   }
 
-  /** Begins a search, and returns the lowest tier with a job that might fit, or Infinity. */
+  /** Begins a search, and returns the lowest tier with a job that might fit, or one above the highest. */
   beginSearch(): number {
     const mostCpus = this.#view.cluster.free.cpus / WHOLE;
-    let lowestTier = Infinity;
+    let lowestTier: number = TIERS.length;
     this.#openCount = 0;
     for (const lane of this.#busy) {
       if (lane.cpus > mostCpus) break;
       lane.shortBelowBytes = lane.longBelowBytes = Infinity;
+      lane.passedOver = undefined;
       this.#open[this.#openCount++] = lane;
       if (lane.tier < lowestTier) lowestTier = lane.tier;
     }
@@ -137,6 +151,12 @@ export class Queue {
     this.#laneOf(entry).longBelowBytes = entry.memoryBytes;
   }
 
+  /** The search goes on past this job, though others like it may yet be taken. */
+  passOver(job: JobId): void {
+    const entry = this.#entries.of(job) as Entry;
+    this.#laneOf(entry).passedOver = entry;
+  }
+
   #firstThatMightFit(lane: Lane, window: Window): Entry | undefined {
     const { free } = this.#view.cluster;
     if (lane.cpus * WHOLE > free.cpus || lane.gpus * WHOLE > Math.max(0, free.gpus))
@@ -148,7 +168,15 @@ export class Queue {
       lane.cpus * WHOLE > window.spareCpus
         ? 0
         : Math.min(lane.longBelowBytes, lane.shortBelowBytes);
-    return lane.firstWithin(lane);
+    return lane.firstWithin(lane, lane.passedOver);
+  }
+
+  #all(): Entry[] {
+    const all: Entry[] = [];
+    for (const lane of this.#busy) {
+      for (let entry = lane.first; entry !== undefined; entry = entry.next()) all.push(entry);
+    }
+    return all;
   }
 
   #laneOf(entry: Entry): Lane {

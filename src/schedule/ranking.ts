@@ -91,6 +91,15 @@ export class Ranking {
     summariseUpward(entry.parent);
   }
 
+  move(entry: Entry, key: number): void {
+    const previous = entry.previous();
+    const next = entry.next();
+    entry.key = key;
+    if (previous?.precedes(entry) !== false && next?.precedes(entry) !== true) return;
+    this.remove(entry);
+    this.insert(entry);
+  }
+
   /** The first entry within the bounds, among those that `after` precedes. */
   firstWithin(bounds: Bounds, after?: Entry): Entry | undefined {
     return search(this.#root, bounds, after);

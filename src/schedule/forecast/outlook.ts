@@ -1,0 +1,163 @@
+import { widenColumns } from "../../core/columns.ts";
+import type { Forecast } from "../../core/forecaster.ts";
+import type { AttemptId, JobId } from "../../core/jobs.ts";
+import type { View } from "../../core/policies.ts";
+import { HOUR } from "../../core/units.ts";
+import { type Burst, Bursts } from "./bursts.ts";
+import type { Constants } from "./constants.ts";
+import { CriticalPaths } from "./critical-paths.ts";
+
+const SLOWDOWN_BOUND_SECONDS = 10;
+const LEAST_OVERDUE_SECONDS = HOUR;
+/** The keys of jobs on the critical path lie below any other. */
+const CRITICAL_KEY = -1000;
+/** Forecasts err, so a long job of a batch starts this many times sooner than it seems to need. */
+const CRITICAL_MARGIN = 2;
+
+/** By job, and by the kind of a job. */
+class Records {
+  /** When it first joined the queue. */
+  since: Float64Array = new Float64Array(0);
+  hasQueued: Uint8Array = new Uint8Array(0);
+  runningOfKind: Int32Array = new Int32Array(0);
+}
+
+/** What forecasts say of the waiting jobs: what each one's wait costs, and who cannot wait. */
+export class Outlook {
+  readonly bursts: Bursts;
+  readonly paths: CriticalPaths;
+  readonly #view: View;
+  readonly #forecast: Forecast;
+  readonly #constants: Constants;
+  readonly #records = new Records();
+  readonly #kindByAttempt = new Map<AttemptId, number>();
+  /** How long the waiting jobs would keep the whole cluster busy. */
+  #backlogSeconds = 0;
+  #longestBacklogSeconds = 0;
+  #longestRunSeconds = 0;
+
+  constructor(view: View, forecast: Forecast, constants: Constants) {
+    this.#view = view;
+    this.#forecast = forecast;
+    this.#constants = constants;
+    this.bursts = new Bursts(view);
+    this.paths = new CriticalPaths(view, forecast);
+    widenColumns(this.#records, view.jobs.state.length);
+  }
+
+  /** Whether most jobs came together at the outset, so that what counts is when the last ends. */
+  get isBatch(): boolean {
+    const { submit, count } = this.#view.jobs;
+    return submit[count >> 1] === submit[0];
+  }
+
+  queued(job: JobId): Burst {
+    const burst = this.bursts.add(job);
+    const records = this.#records;
+    const needed = Math.max(job, this.bursts.kindOf(job));
+    if (needed >= records.since.length) widenColumns(records, 2 * needed);
+    if (!records.hasQueued[job]) records.since[job] = this.#view.now;
+    records.hasQueued[job] = 1;
+    if (burst.count === 1) this.foresee(burst);
+    else this.#recount(burst);
+    return burst;
+  }
+
+  dequeued(job: JobId): void {
+    const burst = this.bursts.of(job);
+    this.bursts.remove(job);
+    this.#recount(burst);
+  }
+
+  occupied(attempt: AttemptId): void {
+    const job = this.#view.attempts.job[attempt];
+    if (!this.#records.hasQueued[job]) return;
+    const kind = this.bursts.kindOf(job);
+    this.#kindByAttempt.set(attempt, kind);
+    this.#records.runningOfKind[kind]++;
+  }
+
+  vacated(attempt: AttemptId): void {
+    const { now, attempts } = this.#view;
+    this.#longestRunSeconds = Math.max(this.#longestRunSeconds, now - attempts.start[attempt]);
+    const kind = this.#kindByAttempt.get(attempt);
+    if (kind === undefined) return;
+    this.#kindByAttempt.delete(attempt);
+    this.#records.runningOfKind[kind]--;
+  }
+
+  /** Forecasts a burst afresh. */
+  foresee(burst: Burst): void {
+    const { times, first } = burst;
+    this.#forecast.runTimes(first, times);
+    burst.meanSeconds = times.meanBeyond(0);
+    burst.worth = times.meanInverse(SLOWDOWN_BOUND_SECONDS) + 1 / this.#constants.plainWaitSeconds;
+    burst.size = this.#sizeOf(first);
+    this.#recount(burst);
+  }
+
+  waitingSince(job: JobId): number {
+    return this.#records.since[job];
+  }
+
+  /** What a second more of a waiting job's wait is taken to cost. It grows without bound. */
+  worthOf(job: JobId): number {
+    const { ageingSeconds, ageingPower } = this.#constants;
+    const age = (this.#view.now - this.waitingSince(job)) / ageingSeconds;
+    return this.bursts.of(job).worth * (1 + age ** ageingPower);
+  }
+
+  /** Lower keys go first: the critical path, then the most worth for the least of the cluster. */
+  keyOf(job: JobId): number {
+    const { sizePower, lengthPower, scoutPower } = this.#constants;
+    const { meanSeconds, size, count } = this.bursts.of(job);
+    if (this.isCritical(job)) {
+      return CRITICAL_KEY - Math.log(meanSeconds + this.paths.secondsAfter(job));
+    }
+    const isScout = count > 1 && this.#records.runningOfKind[this.bursts.kindOf(job)] === 0;
+    const taken = sizePower * Math.log(size) + lengthPower * Math.log(meanSeconds);
+    return taken - Math.log(this.worthOf(job)) - (isScout ? scoutPower * Math.log(count) : 0);
+  }
+
+  /** Whether others wait for the job, or a batch would end later if it started later. */
+  isCritical(job: JobId): boolean {
+    if (this.paths.secondsAfter(job) > 0) return true;
+    if (!this.isBatch || this.#view.cluster.placesJobs) return false;
+    const { meanSeconds, size } = this.bursts.of(job);
+    const othersSeconds = this.#backlogSeconds - size * meanSeconds;
+    return CRITICAL_MARGIN * meanSeconds * (1 - size) > othersSeconds;
+  }
+
+  /** Whether the job has waited about as long as any would have, had all gone in turn. */
+  isOverdue(job: JobId): boolean {
+    const { overdueBacklogs, overdueRuns } = this.#constants;
+    const patienceSeconds =
+      overdueBacklogs * this.#longestBacklogSeconds + overdueRuns * this.#longestRunSeconds;
+    const waitSeconds = this.#view.now - this.waitingSince(job);
+    return waitSeconds > Math.max(LEAST_OVERDUE_SECONDS, patienceSeconds);
+  }
+
+  /** Call it once the queue is settled, so that a burst is not counted by a first, poor guess. */
+  noteBacklog(): void {
+    this.#longestBacklogSeconds = Math.max(this.#longestBacklogSeconds, this.#backlogSeconds);
+  }
+
+  #recount(burst: Burst): void {
+    const seconds = burst.count * burst.size * burst.meanSeconds;
+    this.#backlogSeconds += seconds - burst.backlogSeconds;
+    burst.backlogSeconds = seconds;
+  }
+
+  #sizeOf(job: JobId): number {
+    const { jobs, cluster } = this.#view;
+    const { cpus, memoryBytes, gpus } = cluster.total;
+    // A cluster that places jobs does not say how large it is, and only ratios matter there.
+    const cpuShare = jobs.cpus[job] / (cluster.placesJobs ? 1000 : cpus);
+    const share = Math.max(
+      cpuShare || 0,
+      jobs.memoryBytes[job] / memoryBytes || 0,
+      jobs.gpus[job] / gpus || 0,
+    );
+    return Math.min(1, Math.max(1e-9, share));
+  }
+}
