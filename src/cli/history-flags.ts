@@ -25,6 +25,7 @@ export function addHistoryFlags(command: Command): Command {
     new Option("--on <system>", "ask Slurm's accounting for the history").choices(["slurm"]),
     new Option("--since <when>", "only from this date, or this long ago, such as 30d"),
     new Option("--all-users", "with --on slurm, everyone's jobs and not only yours"),
+    new Option("--anonymize", "replace every name, so that the result can be passed on"),
     new Option(
       "--format <name>",
       "sacct, sacct-json, swf, google-2011, google-2019, nextflow, kubernetes or table",
@@ -44,10 +45,10 @@ export function addHistoryFlags(command: Command): Command {
 
 /** The options that the flags give, with progress and warnings on standard error. */
 export function historyOptions(flags: HistoryFlags): HistoryOptions {
-  const { since, allUsers, format, zone, dateOrder, columns, map, outcomes } = flags;
+  const { since, allUsers, anonymize, format, zone, dateOrder, columns, map, outcomes } = flags;
   const progress = new Progress();
   return {
-    ...{ since, allUsers, format, zone, dateOrder, columns, map, outcomes },
+    ...{ since, allUsers, anonymize, format, zone, dateOrder, columns, map, outcomes },
     on: flags.on === "slurm" ? "slurm" : undefined,
     onProgress: (line) => (line === "" ? progress.clear() : progress.show(line)),
     onWarning: (line) => console.error(plain(line)),

@@ -1,6 +1,6 @@
 import type { FieldKind } from "./fields.ts";
 
-const UNSET = "|unknown|none|unlimited|partition_limit|invalid|n/a";
+const UNSET = "||unknown|none|unlimited|partition_limit|invalid|n/a";
 const orUnset = (form: string): RegExp => new RegExp(`^(${form}${UNSET})$`, "i");
 const ANYTHING = /^/;
 

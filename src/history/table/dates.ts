@@ -1,5 +1,5 @@
 import { InputError } from "../../core/errors.ts";
-import { DAY, HOUR, MINUTE } from "../../core/units.ts";
+import { HOUR, MINUTE } from "../../core/units.ts";
 import type { ReadOptions } from "../options.ts";
 import { offsetSeconds, Zone } from "./zone.ts";
 

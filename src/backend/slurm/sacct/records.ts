@@ -6,12 +6,6 @@ import { parseExitCode, parseSlurmBytes, parseSlurmSeconds, parseTres } from "./
 /** No name holds it by chance, so a `|` in one does no harm. */
 const DELIMITER = "\x1f";
 
-/** Unix time leaves no doubt about zones. A user's own defaults must not change the layout. */
-export const SACCT_ENVIRONMENT: Readonly<Record<string, string | undefined>> = {
-  SLURM_TIME_FORMAT: "%s",
-  SACCT_FORMAT: undefined,
-};
-
 /** The arguments that print these fields for every attempt and step, exactly and unabridged. */
 export function sacctArguments(fields: readonly string[]): string[] {
   const format = `--format=${fields.join(",")}`;
