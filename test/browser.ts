@@ -1,12 +1,10 @@
-import { execFileSync } from "node:child_process";
-import { type BrowserContextOptions, chromium, type Page } from "playwright-core";
+import type { BrowserContextOptions, Page } from "playwright-core";
 import { onTestFinished } from "vitest";
+import { launchChromium } from "./chromium.ts";
 
-/** A page in Chromium, which is found on PATH or in CHROMIUM, and closed when the test ends. */
+/** A page in Chromium, which is closed when the test ends. */
 export async function openPage(url: string, options: BrowserContextOptions = {}) {
-  const executablePath =
-    process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
-  const browser = await chromium.launch({ executablePath, args: ["--disable-gpu"] });
+  const browser = await launchChromium();
   onTestFinished(() => browser.close());
   const page = await browser.newPage(options);
   page.setDefaultTimeout(120_000);

@@ -36,8 +36,7 @@ function jobsOf({ view }: Ledger, proposal: Proposal): readonly JobId[] {
 
 function findingOf(ledger: Ledger, timed: TimedProposal): Finding {
   const jobs = jobsOf(ledger, timed.proposal);
-  const others = jobs.length > 1 ? `(and ${jobs.length - 1} more) ` : "";
-  return { at: timed.at, text: others + wordProposal(ledger, timed), job: jobs[0] };
+  return { at: timed.at, text: wordProposal(ledger, timed), job: jobs[0], jobCount: jobs.length };
 }
 
 async function steer(ledger: Ledger, { action, jobs }: Steering): Promise<number> {

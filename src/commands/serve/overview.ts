@@ -13,10 +13,24 @@ export interface Overview extends Standing {
   risks: Risk[];
   failures: { groups: FailureGroup[]; otherCauses: number };
   nodes: { worst: NodeHealth[]; count: number };
-  findings: { at: number; text: string; job?: JobLink }[];
+  findings: { at: number; text: string; job?: JobLink; jobCount: number }[];
 }
 
-const MOST_FINDINGS = 10;
+const FINDINGS_READ = 500;
+const FINDINGS_SHOWN = 6;
+
+/** Those that read alike are one line, so that a sweep's failures do not push out all else. */
+function latestFindings(scene: Scene): Overview["findings"] {
+  const lines = new Map<string, Overview["findings"][number]>();
+  for (const { at, text, job, jobCount = 1 } of scene.findings(FINDINGS_READ)) {
+    const link = job === undefined ? undefined : linkTo(scene, job);
+    const line = lines.get(text) ?? { at, text, job: link, jobCount: 0 };
+    lines.set(text, line);
+    if (link && (line.jobCount === 0 || link.number !== line.job?.number))
+      line.jobCount += jobCount;
+  }
+  return [...lines.values()].slice(0, FINDINGS_SHOWN);
+}
 
 export function overviewOf(scene: Scene, timelineSeconds: number = Infinity): Overview {
   const now = Math.max(scene.view.now, Date.now() / 1000);
@@ -29,10 +43,6 @@ export function overviewOf(scene: Scene, timelineSeconds: number = Infinity): Ov
     risks: risksOf(scene, now),
     failures: failuresOf(scene),
     nodes: nodeHealthOf(scene),
-    findings: scene.findings(MOST_FINDINGS).map(({ at, text, job }) => ({
-      at,
-      text,
-      job: job === undefined ? undefined : linkTo(scene, job),
-    })),
+    findings: latestFindings(scene),
   };
 }

@@ -2,11 +2,12 @@ import { AttemptState } from "../../core/attempts.ts";
 import { type JobId, JobState } from "../../core/jobs.ts";
 import type { Outcome } from "../../core/outcome.ts";
 import { explain } from "../../core/reason.ts";
+import { formatDuration } from "../../core/units.ts";
 import { type JobLink, linkTo, type Scene } from "./scene.ts";
 
 /** Jobs of one sweep with one request, which are likely not to complete. */
 export interface Risk {
-  /** The one that was forecast: of those that run, the oldest. */
+  /** The first of them, which was forecast for all. */
   job: JobLink;
   jobCount: number;
   isRunning: boolean;
@@ -48,14 +49,23 @@ function groupsToForecast(scene: Scene): Alike[] {
     .slice(0, MOST_FORECASTS);
 }
 
+/** An age that counts against a job is evidence too. */
+function ageReasons({ forecast }: Scene, job: JobId, ageSeconds: number): string[] {
+  const usualSeconds = forecast.runSeconds(job, { quantile: 0.9 });
+  if (!(ageSeconds > usualSeconds)) return [];
+  const [age, usual] = [ageSeconds, usualSeconds].map(formatDuration);
+  return [`it has run for ${age}, and most similar jobs need under ${usual}`];
+}
+
 /** Those from which most failures are to be expected come first. */
 export function risksOf(scene: Scene, now: number): Risk[] {
   const { forecast, view } = scene;
-  const chanceOf = ({ job, isRunning }: Alike): number => {
-    if (!isRunning) return forecast.failureChance(job);
-    const attempt = view.jobs.lastAttempt[job];
-    return forecast.failureChanceAtAge(attempt, Math.max(0, now - view.attempts.start[attempt]));
-  };
+  const { lastAttempt } = view.jobs;
+  const ageOf = (job: JobId): number => Math.max(0, now - view.attempts.start[lastAttempt[job]]);
+  const chanceOf = ({ job, isRunning }: Alike): number =>
+    isRunning
+      ? forecast.failureChanceAtAge(lastAttempt[job], ageOf(job))
+      : forecast.failureChance(job);
   return groupsToForecast(scene)
     .filter(({ job }) => forecast.evidence(job) > 0)
     .map((group) => ({ ...group, chance: chanceOf(group) }))
@@ -66,6 +76,9 @@ export function risksOf(scene: Scene, now: number): Risk[] {
       ...risk,
       job: linkTo(scene, job),
       cause: forecast.cause(job),
-      reasons: forecast.reasons(job).map(explain),
+      reasons: [
+        ...ageReasons(scene, job, risk.isRunning ? ageOf(job) : 0),
+        ...forecast.reasons(job).map(explain),
+      ],
     }));
 }

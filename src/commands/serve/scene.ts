@@ -9,6 +9,8 @@ export interface Finding {
   at: number;
   text: string;
   job?: JobId;
+  /** Where it is about more jobs than that one. */
+  jobCount?: number;
 }
 
 export interface Standing extends Omit<Glance, "running"> {

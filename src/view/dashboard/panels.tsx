@@ -61,19 +61,21 @@ function riskEntry({ job, jobCount, isRunning, chance, cause, reasons }: Risk): 
         {jobCount > 1 && ` and ${formatCount(jobCount - 1)} like it`}
       </h3>
       <p class="small">
-        {`${isRunning ? "Running" : "Not started"}, with a ${formatPercent(chance)} chance of not `}
-        {`completing (likeliest ending: ${cause}). Evidence: ${reasons.join("; ")}.`}
+        {`${isRunning ? "Running" : "Not started"}; ${formatPercent(chance)} likely not to complete `}
+        {`(likeliest ending: ${cause}). Evidence: ${reasons.join("; ")}.`}
       </p>
     </li>
   );
 }
 
-function findingEntry({ at, text, job }: Overview["findings"][number]): VNode {
+function findingEntry({ at, text, job, jobCount }: Overview["findings"][number]): VNode {
   return (
     <li class="timed">
       <Time at={at} />
       <span>
-        {job && <JobName job={job} />} {text}
+        {job && <JobName job={job} />}
+        {jobCount > 1 && ` and ${formatCount(jobCount - 1)} more`}
+        {job ? `: ${text}` : text}
       </span>
     </li>
   );
@@ -107,7 +109,8 @@ function Nodes({ nodes: { worst, count } }: Pick<Overview, "nodes">): VNode {
 /** All but the list of jobs. `zoom` goes above the timeline. */
 export function Panels(props: { overview: Overview; zoom?: ComponentChildren }): VNode {
   const { overview } = props;
-  const { timeline, failures } = overview;
+  const { timeline } = overview;
+  const { groups, otherCauses } = overview.failures;
   return (
     <>
       <Progress overview={overview} />
@@ -119,24 +122,22 @@ export function Panels(props: { overview: Overview; zoom?: ComponentChildren }):
         <Listed
           title="Failures by cause"
           ifNone="No attempt has failed."
-          lead={
-            failures.otherCauses > 0
-              ? `Not shown: ${counted(failures.otherCauses, "rarer cause")}.`
-              : undefined
-          }
-          items={failures.groups.map(failureEntry)}
+          lead={otherCauses > 0 ? `Not shown: ${counted(otherCauses, "rarer cause")}.` : undefined}
+          items={groups.map(failureEntry)}
         />
-        <Listed
-          title="Jobs at risk"
-          ifNone="None, going by the similar jobs that have ended."
-          items={overview.risks.map(riskEntry)}
-        />
-        <Nodes nodes={overview.nodes} />
-        <Listed
-          title="Latest decisions"
-          ifNone="None so far, besides starting jobs."
-          items={overview.findings.map(findingEntry)}
-        />
+        <div class="stack">
+          <Listed
+            title="Jobs at risk"
+            ifNone="None, going by the similar jobs that have ended."
+            items={overview.risks.map(riskEntry)}
+          />
+          <Nodes nodes={overview.nodes} />
+          <Listed
+            title="Latest decisions"
+            ifNone="None so far, besides starting jobs."
+            items={overview.findings.map(findingEntry)}
+          />
+        </div>
       </Columns>
     </>
   );

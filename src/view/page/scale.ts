@@ -24,8 +24,8 @@ export interface Scale {
 
 const MOST_STEPS = 5;
 const CLOCK_STEPS: readonly number[] = [
-  ...[1, 2, 5, 15, 30],
-  ...[1, 2, 5, 15, 30].map((minutes) => minutes * MINUTE),
+  ...[1, 2, 5, 10, 15, 30],
+  ...[1, 2, 5, 10, 15, 30].map((minutes) => minutes * MINUTE),
   ...[1, 2, 3, 6, 12].map((hours) => hours * HOUR),
 ];
 const LOG_DURATIONS: readonly number[] = [1, 10, MINUTE, 10 * MINUTE, HOUR, 6 * HOUR].concat(
