@@ -98,8 +98,8 @@ export const JOB_STATES = [
 export type JobState = (typeof JOB_STATES)[number];
 export const JobState: Readonly<Record<JobState, number>> = codesOf(JOB_STATES);
 
-const DEFAULT_MEMORY_GROWTH = 8;
-const DEFAULT_TIME_GROWTH = 4;
+export const DEFAULT_MEMORY_GROWTH: number = 8;
+export const DEFAULT_TIME_GROWTH: number = 4;
 
 /** The jobs submitted so far, one row each. Text columns hold codes of the engine's labels. */
 export class JobTable {

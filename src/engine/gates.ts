@@ -19,8 +19,8 @@ const NO_GATES: readonly number[] = [];
  */
 export class Gates {
   readonly #gates = new Map<number, Gate>();
-  readonly #memberships = new Map<JobId, readonly number[]>();
-  readonly #waits = new Map<JobId, readonly number[]>();
+  readonly #memberships: (readonly number[] | undefined)[] = [];
+  readonly #waits: (readonly number[] | undefined)[] = [];
   /** Jobs behind a gate whose standing has changed. The owner empties this. */
   readonly stirred: JobId[] = [];
 
@@ -29,11 +29,11 @@ export class Gates {
   }
 
   gatesOf(job: JobId): readonly number[] {
-    return this.#memberships.get(job) ?? NO_GATES;
+    return this.#memberships[job] ?? NO_GATES;
   }
 
   after(job: JobId): readonly number[] {
-    return this.#waits.get(job) ?? NO_GATES;
+    return this.#waits[job] ?? NO_GATES;
   }
 
   behind(gate: number): readonly JobId[] {
@@ -82,8 +82,8 @@ export class Gates {
       if (!after.includes(gate))
         this.#gate(gate).behind.splice(this.behind(gate).lastIndexOf(job), 1);
     }
-    this.#memberships.set(job, [...gates]);
-    this.#waits.set(job, [...after]);
+    this.#memberships[job] = keptCopy(gates, this.gatesOf(job - 1));
+    this.#waits[job] = keptCopy(after, this.after(job - 1));
   }
 
   move(job: JobId, from: number, to: number): void {
@@ -108,6 +108,13 @@ export class Gates {
     }
     return gate;
   }
+}
+
+/** The jobs of a sweep have the same gates, so they share one list. */
+function keptCopy(gates: readonly number[], neighbours: readonly number[]): readonly number[] {
+  const isSame =
+    gates.length === neighbours.length && gates.every((gate, index) => gate === neighbours[index]);
+  return isSame ? neighbours : [...gates];
 }
 
 function standingOf({ counts }: Gate): number {

@@ -3,7 +3,7 @@ import { AttemptState, Sign } from "../../core/attempts.ts";
 import type { Proposal } from "../../core/decisions.ts";
 import { Dictionary } from "../../core/dictionary.ts";
 import type { JobSpec } from "../../core/job-spec.ts";
-import { type AttemptId, type JobId, jobRequest, NONE } from "../../core/jobs.ts";
+import { type AttemptId, type JobId, type JobRequest, jobRequest, NONE } from "../../core/jobs.ts";
 import type { View } from "../../core/policies.ts";
 import type { Reason } from "../../core/reason.ts";
 import type { Engine } from "../../engine/engine.ts";
@@ -49,6 +49,7 @@ export class Ledger {
   readonly #sourcePaths = new Map<number, string>();
   readonly #latestThrough = new Map<number, JobId[]>();
   #lastEntryId = 0;
+  #lastListed: { source: number; spec: StoredSpec; request: JobRequest } | undefined;
 
   constructor(store: Store, batch: BatchRecord, engine: Engine) {
     this.store = store;
@@ -159,14 +160,28 @@ export class Ledger {
   }
 
   #list(job: JobId, source: number, spec: StoredSpec): void {
-    const request = Object.assign(jobRequest(), spec.request);
-    request.gates = this.#gateHandles(source, spec.gates);
-    request.after = this.#gateHandles(source, spec.after);
+    const request = this.#requestOf(source, spec);
     const isNew = job === this.specs.length;
     this.specs[job] = spec;
     this.sourceOfJob[job] = source;
     this.withdrawn.delete(job);
     this.engine.apply(isNew ? { kind: "submitted", request } : { kind: "revised", job, request });
+  }
+
+  /** A sweep's jobs come one after another and ask alike, so the last answer is kept. */
+  #requestOf(source: number, spec: StoredSpec): JobRequest {
+    const last = this.#lastListed;
+    const isAlike =
+      last?.source === source &&
+      last.spec.request === spec.request &&
+      last.spec.gates === spec.gates &&
+      last.spec.after === spec.after;
+    if (isAlike) return last.request;
+    const request = Object.assign(jobRequest(), spec.request);
+    request.gates = this.#gateHandles(source, spec.gates);
+    request.after = this.#gateHandles(source, spec.after);
+    this.#lastListed = { source, spec, request };
+    return request;
   }
 
   #gateHandles(source: number, names: JobSpec["gates"]): number[] {

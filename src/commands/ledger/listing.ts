@@ -9,12 +9,21 @@ const FIELDS = Object.keys(DEFAULTS).filter(
   (field) => !["after", "gates", "extras"].includes(field),
 );
 
-function toStored(spec: JobSpec): StoredSpec {
-  const request: Record<string, unknown> = {};
+function beyondDefaults(request: JobSpec["request"]): StoredSpec["request"] {
+  const given: Record<string, unknown> = {};
   for (const field of FIELDS as (keyof JobSpec["request"])[]) {
-    if (spec.request[field] !== DEFAULTS[field]) request[field] = spec.request[field];
+    if (request[field] !== DEFAULTS[field]) given[field] = request[field];
   }
-  return { ...spec, request };
+  return given;
+}
+
+/** The jobs of a sweep share one request, and go on doing so. */
+function toStored(specs: readonly JobSpec[]): StoredSpec[] {
+  let request: StoredSpec["request"] = {};
+  return specs.map((spec, index) => {
+    if (spec.request !== specs[index - 1]?.request) request = beyondDefaults(spec.request);
+    return { ...spec, request };
+  });
 }
 
 /** What a job does, as against what it asks for, which in a Slurm script is its `#SBATCH` lines. */
@@ -56,7 +65,7 @@ export function listJobs(writer: LedgerWriter, source: number, specs: readonly J
   }
 
   const edited: JobId[] = [];
-  for (const spec of specs.map(toStored)) {
+  for (const spec of toStored(specs)) {
     const job = known.get(spec.key) ?? ledger.specs.length;
     const before: StoredSpec | undefined = ledger.specs[job];
     const wasWithdrawn = ledger.withdrawn.has(job);
