@@ -19,6 +19,7 @@ import { emit, type OutputFlags } from "../output.ts";
 import { Progress } from "../progress.ts";
 import { hooksForSignals } from "../run-signals.ts";
 import { addServeFlags, dashboardFor, type ServeFlags } from "../serve-flags.ts";
+import { addSlurmFlags, handOverToSlurm, type SlurmFlags, slurmOptions } from "../slurm-flags.ts";
 
 type PassedOn =
   | "state"
@@ -35,6 +36,7 @@ interface RunFlags
   extends CapacityFlags,
     OutputFlags,
     ServeFlags,
+    SlurmFlags,
     Omit<HistoryFlags, "on">,
     Pick<RunOptions, PassedOn> {
   on?: "local" | "slurm" | "kubernetes";
@@ -50,7 +52,7 @@ export function define(command: Command): void {
     .addOption(
       new Option(
         "--on <system>",
-        "where to run (default: local, or slurm for a .sbatch file)",
+        "where to run (default: local, or slurm for a Slurm script)",
       ).choices(["local", "slurm", "kubernetes"]),
     )
     .addOption(stateOption());
@@ -68,6 +70,7 @@ export function define(command: Command): void {
     .addOption(htmlOption())
     .addOption(new Option("--wait-for-lock").hideHelp());
   addServeFlags(command);
+  addSlurmFlags(command.optionsGroup("On Slurm:"));
   addHistoryFlags(command).action(runBatch);
   examples(command, [
     "forestall run jobs.yaml",
@@ -86,20 +89,27 @@ async function runBatch(
   if (path === undefined && process.stdin.isTTY)
     command.error("Name a jobs file, or pipe commands in.");
   const jobs = path ?? "-";
-  const on = flags.on ?? (/\.(sbatch|slurm)$/i.test(jobs) ? "slurm" : "local");
-  const [{ run }, { statusText }, { hooksForDisplay }] = await Promise.all([
+  const [{ defaultBackend, run }, { statusText }, { hooksForDisplay }] = await Promise.all([
     import("../../commands/run/index.ts"),
     import("../../view/status.ts"),
     import("../run-display.ts"),
   ]);
-  const progress = new Progress();
-  const status = await run({
+  const on = flags.on ?? (await defaultBackend(jobs));
+  const options: RunOptions = {
     ...flags,
     ...{ jobs, on, scriptArguments },
     memoryBytes: flags.memory,
     parameters: flags.set,
-    serve: dashboardFor(flags, (line) => progress.say(line)),
     historyOptions: historyOptions({ ...flags, on: undefined }),
+    slurm: slurmOptions(flags, on),
+    serve: undefined,
+  };
+  if (await handOverToSlurm(options, flags)) return;
+
+  const progress = new Progress();
+  const status = await run({
+    ...options,
+    serve: dashboardFor(flags, (line) => progress.say(line)),
     ...hooksForDisplay(progress),
     ...hooksForSignals(on === "local", progress),
   }).finally(() => progress.clear());

@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import type { SlurmOptions } from "../../backend/slurm/options.ts";
+import type { SlurmOptions } from "../../backend/slurm/settings.ts";
 import type { Backend, BackendSettings } from "../../core/backend.ts";
 import { InputError } from "../../core/errors.ts";
 import type { NodeSpec } from "../../core/nodes.ts";

@@ -1,4 +1,4 @@
-import type { SlurmOptions } from "../../backend/slurm/options.ts";
+import type { SlurmOptions } from "../../backend/slurm/settings.ts";
 import type { Backend, BackendSettings } from "../../core/backend.ts";
 import type { History } from "../../core/history.ts";
 import type { Batch } from "../../core/job-spec.ts";

@@ -1,3 +1,4 @@
+import { isSlurmScript } from "../../batch/kind.ts";
 import { readBatch } from "../../batch/read.ts";
 import { InputError } from "../../core/errors.ts";
 import type { History } from "../../core/history.ts";
@@ -7,9 +8,14 @@ import { checkFit } from "../ledger/check-fit.ts";
 import type { Venue } from "./backends.ts";
 import type { RunOptions } from "./options.ts";
 
+/** Where jobs run unless the user says: a Slurm script on Slurm, and all else here. */
+export async function defaultBackend(jobs: string | Batch): Promise<"local" | "slurm"> {
+  return typeof jobs === "string" && (await isSlurmScript(jobs)) ? "slurm" : "local";
+}
+
 /** Reads and checks the jobs, before anything is written or started. */
 export async function prepareBatch(options: RunOptions): Promise<{ batch: Batch; venue: Venue }> {
-  const { jobs, on = "local", scriptArguments = [] } = options;
+  const { jobs, on = await defaultBackend(jobs), scriptArguments = [] } = options;
   const hasCapacity =
     (options.cpus ?? options.memoryBytes ?? options.gpus ?? options.cluster) !== undefined;
   if (on !== "local" && hasCapacity) {
@@ -39,7 +45,7 @@ export async function prepareBatch(options: RunOptions): Promise<{ batch: Batch;
 }
 
 /** The histories to learn from, besides the state folder's own. */
-export async function outsideHistories(options: RunOptions): Promise<History[]> {
+export async function outsideHistories(options: RunOptions, venue: Venue): Promise<History[]> {
   const { history = [], onNotice } = options;
   const found: (History | undefined)[] = [];
   if (!Array.isArray(history)) {
@@ -48,7 +54,7 @@ export async function outsideHistories(options: RunOptions): Promise<History[]> 
     const { loadHistory } = await import("../load-history.ts");
     found.push((await loadHistory(history, options.historyOptions)).history);
   }
-  if (options.on === "slurm") {
+  if (venue.on === "slurm") {
     const { recentSlurmHistory } = await import("./on-slurm.ts");
     found.push(
       await recentSlurmHistory((message) => onNotice?.({ kind: "said", text: () => message })),

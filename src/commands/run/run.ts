@@ -46,10 +46,12 @@ export async function run(options: RunOptions): Promise<BatchStatus> {
   const remedy = await loadRemedy(options.remedy ?? "adaptive");
   checkParameters(parameters, [schedule], [remedy]);
   const forecaster = createForecaster(options.model, { seed });
+  const { batch, venue } = await prepareBatch(options);
   const prepared: Prepared = {
+    batch,
+    venue,
     settings: { schedule, remedy, forecaster, seed, parameters, budget },
-    ...(await prepareBatch(options)),
-    histories: await outsideHistories(options),
+    histories: await outsideHistories(options, venue),
   };
 
   const store = Store.create(options.state ?? DEFAULT_STATE);
@@ -122,7 +124,7 @@ async function control(lease: Lease, prepared: Prepared, options: RunOptions): P
 /** Running again gives the failed and the held another chance. */
 function reopenGivenUp(writer: LedgerWriter, { waitForLock }: RunOptions): void {
   // A controller that takes over from another goes on with the same run.
-  if (waitForLock && writer.ledger.engine.hasWork && writer.ledger.view.attempts.count > 0) return;
+  if (waitForLock && writer.ledger.view.attempts.count > 0) return;
   const jobs = retriable(writer.ledger, writer.ledger.listedJobs());
   if (jobs.length > 0) writer.record({ kind: "reopened", jobs });
   writer.record({ kind: "unpaused" });

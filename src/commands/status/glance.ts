@@ -40,13 +40,20 @@ export function shownState({ jobs, attempts }: View, job: number): ShownState {
 function secondsLeft({ jobs, attempts, liveAttempts }: View, now: number): number | undefined {
   const sums = new Map<number, { seconds: number; count: number }>();
   const all = { seconds: 0, count: 0 };
+  /** Until one of a sweep's jobs completes, its longest attempt is the least that they take. */
+  const floors = new Map<number, number>();
   for (let attempt = 0; attempt < attempts.count; attempt++) {
-    if (attempts.outcome[attempt] !== OUTCOME_CODES.completed) continue;
     const name = jobs.name[attempts.job[attempt]];
+    const hasEnded = attempts.state[attempt] === AttemptState.ended;
+    const ranSeconds = (hasEnded ? attempts.end[attempt] : now) - attempts.start[attempt];
+    if (attempts.outcome[attempt] !== OUTCOME_CODES.completed) {
+      if (attempts.hasRun[attempt]) floors.set(name, Math.max(floors.get(name) ?? 0, ranSeconds));
+      continue;
+    }
     const sum = sums.get(name) ?? { seconds: 0, count: 0 };
     if (sum.count === 0) sums.set(name, sum);
     for (const tally of [sum, all]) {
-      tally.seconds += attempts.end[attempt] - attempts.start[attempt];
+      tally.seconds += ranSeconds;
       tally.count++;
     }
   }
@@ -56,10 +63,13 @@ function secondsLeft({ jobs, attempts, liveAttempts }: View, now: number): numbe
   let cpuSeconds = 0;
   for (let job = 0; job < jobs.count; job++) {
     if (jobs.state[job] >= JobState.held) continue;
-    const { seconds, count } = sums.get(jobs.name[job]) ?? all;
+    const own = sums.get(jobs.name[job]);
+    const expectedSeconds = own
+      ? own.seconds / own.count
+      : Math.max(all.seconds / all.count, floors.get(jobs.name[job]) ?? 0);
     const last = jobs.lastAttempt[job];
     const age = attempts.state[last] === AttemptState.running ? now - attempts.start[last] : 0;
-    cpuSeconds += jobs.cpus[job] * Math.max(0, seconds / count - age);
+    cpuSeconds += jobs.cpus[job] * Math.max(0, expectedSeconds - age);
   }
   return cpuSeconds / running.reduce((cpus, attempt) => cpus + attempts.cpus[attempt], 0);
 }
