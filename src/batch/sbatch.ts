@@ -1,14 +1,14 @@
-import { realpathSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, resolve } from "node:path";
 import { type ArraySpec, parseArray } from "../backend/slurm/option-values.ts";
 import {
+  at,
   directiveWords,
   parseOptions,
   type SbatchOptions,
   textOf,
   without,
 } from "../backend/slurm/options.ts";
-import { MEMORY_OPTIONS, requestInOptions } from "../backend/slurm/script-request.ts";
+import { MEMORY_OPTIONS, overrule, requestInOptions } from "../backend/slurm/script-request.ts";
 import {
   ARGUMENT_VARIABLE,
   checkOptions,
@@ -18,14 +18,15 @@ import {
   shapeVariables,
 } from "../backend/slurm/settings.ts";
 import { InputError } from "../core/errors.ts";
-import type { Batch, JobSpec } from "../core/job-spec.ts";
+import type { JobSpec } from "../core/job-spec.ts";
 import { keyMaker } from "./job-keys.ts";
-import { checkJobCount } from "./limits.ts";
+import { checkJobCount, textFault } from "./limits.ts";
 import { currentUser } from "./origin.ts";
 
 /** What would follow `sbatch` on a command line, besides the script's name. */
 export interface Invocation {
-  /** These overrule the script's own. */
+  /** From `SBATCH_*` variables. These overrule the script's own, and `options` overrule both. */
+  readonly inherited?: readonly string[];
   readonly options?: readonly string[];
   readonly args?: readonly string[];
 }
@@ -33,30 +34,28 @@ export interface Invocation {
 /** A script that shares out its work by these does other work when the array changes. */
 const ARRAY_SHAPE = /SLURM_ARRAY_TASK_(COUNT|MIN|MAX|STEP)/;
 
-function at<Value>(place: string, read: () => Value): Value {
-  try {
-    return read();
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    throw new InputError(`${place}: ${error.message}`);
-  }
-}
+const REQUEUES_ITSELF = /\bscontrol +requeue/;
 
 /** Reads a script as sbatch would: one job, or one for each task of its array. */
-export function readSbatch(path: string, text: string, invocation: Invocation = {}): Batch {
+export function readSbatch(path: string, text: string, invocation: Invocation = {}): JobSpec[] {
   const lines = text.split(/^[^\n]*\r\n/.test(text) ? "\r\n" : "\n");
   if (!lines[0].startsWith("#!")) {
     throw new InputError(
       `${path}:1: a Slurm script names its interpreter. Start with #!/bin/bash.`,
     );
   }
+  const withNul = lines.findIndex((line) => line.includes("\0"));
+  if (withNul >= 0) throw new InputError(`${path}:${withNul + 1}: this ${textFault("\0")}`);
   const firstCommand = lines.findIndex((line) => !/^\s*(#|$)/.test(line));
   if (firstCommand < 0) throw new InputError(`${path}: this script has no commands. Add one.`);
   const header = lines.slice(1, firstCommand);
   const overruling = at("--sbatch", () => checked(parseOptions(invocation.options ?? [])));
-  const options = overrule(readDirectives(path, header), overruling);
-
+  const inherited = at("SBATCH_* variables", () =>
+    checked(parseOptions(invocation.inherited ?? [])),
+  );
   const run = [lines[0], ...lines.slice(firstCommand)].join("\n");
+  const implied: SbatchOptions = REQUEUES_ITSELF.test(run) ? { requeue: true } : {};
+  const options = [implied, readDirectives(path, header), inherited, overruling].reduce(overrule);
   const array = arrayIn(options);
   const script: Script = {
     header: header.map((line) => `${line}\n`).join(""),
@@ -64,7 +63,7 @@ export function readSbatch(path: string, text: string, invocation: Invocation = 
   };
   const { request, memoryUnit } = requestInOptions(options);
   const slurm: JobSettings = { options: without(options, ["array"]), script, memoryUnit };
-  const name = textOf(options, "job-name") ?? basename(path);
+  const name = textOf(options, "job-name") || basename(path);
   const env = Object.fromEntries(
     (invocation.args ?? []).map((argument, index) => [ARGUMENT_VARIABLE + (index + 1), argument]),
   );
@@ -79,8 +78,7 @@ export function readSbatch(path: string, text: string, invocation: Invocation = 
   const jobs = array?.indexes.map((index) =>
     jobWith(keyOf([String(index)]), { ...env, [INDEX_VARIABLE]: String(index) }),
   );
-  const source = join(realpathSync(dirname(path)), basename(path));
-  return { source, jobs: jobs ?? [jobWith(name, env)] };
+  return jobs ?? [jobWith(name, env)];
 }
 
 function readDirectives(path: string, header: readonly string[]): SbatchOptions {
@@ -114,12 +112,6 @@ function checked(options: SbatchOptions): SbatchOptions {
   requestInOptions(options);
   arrayIn(options);
   return checkOptions(options, true);
-}
-
-function overrule(options: SbatchOptions, overruling: SbatchOptions): SbatchOptions {
-  const namesMemory = MEMORY_OPTIONS.some((name) => name in overruling);
-  const dropped = [...(namesMemory ? MEMORY_OPTIONS : []), overruling.requeue ? "no-requeue" : ""];
-  return { ...without(options, dropped), ...overruling };
 }
 
 function arrayIn(options: SbatchOptions): ArraySpec | undefined {

@@ -3,6 +3,7 @@
 # enforced limits, on 127.0.0.1. All state lives in DIR.
 #   eval "$(./slurm-up.sh DIR)"
 # Run it again to restart whatever is down. SLURM_PORT_BASE moves its six ports.
+# SLURM_EXTRA_CONF holds more lines for slurm.conf, such as SlurmdTimeout=10.
 set -euo pipefail
 source "$(dirname "$0")/lib.sh"
 [ $# = 1 ] || die "usage: $0 DIR"
@@ -14,10 +15,13 @@ LIMITED_USER=slurmlimited
 [[ $DIR =~ ^[A-Za-z0-9_./-]{2,70}$ ]] || die "DIR must be short and plain (it holds unix sockets)"
 
 require_root_and_cgroup_v1
-apt_install slurmctld slurmd slurmdbd slurm-client munge mariadb-server
-for user in $TEST_USER $LIMITED_USER; do
-  id $user >/dev/null 2>&1 || useradd --system --no-create-home --shell /bin/bash $user
-done
+{ # one at a time, since several clusters may be starting
+  flock 9
+  apt_install slurmctld slurmd slurmdbd slurm-client munge mariadb-server procps
+  for user in $TEST_USER $LIMITED_USER; do
+    id $user >/dev/null 2>&1 || useradd --system --no-create-home --shell /bin/bash $user
+  done
+} 9<"$HERE/lib.sh"
 mkdir -p "$DIR"/{etc,run,log,state,work,spool/n{1..4}}
 chmod 755 "$DIR"
 chmod 1777 "$DIR/work"
@@ -80,7 +84,6 @@ AccountingStoreFlags=job_comment,job_script
 AccountingStorageEnforce=associations,limits,qos
 
 # Short timers, so that failure tests are quick.
-SlurmdTimeout=10
 KillWait=2
 ReturnToService=2
 SchedulerParameters=batch_sched_delay=0,sched_interval=1,bf_interval=2
@@ -93,6 +96,7 @@ PartitionName=main      Nodes=ALL PriorityTier=2 PreemptMode=OFF Default=YES
 PartitionName=small     Nodes=ALL PriorityTier=2 PreemptMode=OFF MaxTime=10 MaxMemPerNode=250
 PartitionName=requeue   Nodes=ALL PriorityTier=1 PreemptMode=REQUEUE
 PartitionName=scavenger Nodes=ALL PriorityTier=1 PreemptMode=CANCEL
+${SLURM_EXTRA_CONF:-}
 CONF
 fi
 

@@ -6,10 +6,9 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import type { Ending } from "../cli.ts";
+import { BUILT, type Ending } from "../cli.ts";
 
 const HERE = fileURLToPath(new URL(".", import.meta.url));
-const ROOT = join(HERE, "../..");
 const PORT_COUNT = 6;
 const execute = promisify(execFile);
 
@@ -52,12 +51,12 @@ async function freePortBase(): Promise<number> {
   }
 }
 
-function idsOf(user: User): { uid: number; gid: number } {
+export function idsOf(user: User): { uid: number; gid: number } {
   const [uid, gid] = ["-u", "-g"].map((flag) => Number(execFileSync("id", [flag, user])));
   return { uid, gid };
 }
 
-/** The clone and Node itself may lie in a private folder, such as root's home. */
+/** Node itself may lie in a private folder, such as root's home. */
 function share(source: string, target: string): void {
   const real = fs.realpathSync(source);
   if (spawnSync("test", ["-r", real], idsOf("slurmtest")).status === 0) {
@@ -77,16 +76,16 @@ export class SlurmCluster {
     SLURM_CONF: `${this.folder}/etc/slurm.conf`,
     NO_COLOR: "1",
   };
-  readonly #portBase: number;
+  readonly #setUp: Record<string, string>;
   readonly #children = new Set<ChildProcess>();
 
-  constructor(portBase: number) {
-    this.#portBase = portBase;
+  constructor(portBase: number, settings: readonly string[]) {
+    this.#setUp = { SLURM_PORT_BASE: String(portBase), SLURM_EXTRA_CONF: settings.join("\n") };
   }
 
   /** Starts whatever is down. */
   async revive(): Promise<void> {
-    const env = { ...process.env, SLURM_PORT_BASE: String(this.#portBase) };
+    const env = { ...process.env, ...this.#setUp };
     await execute(join(HERE, "slurm-up.sh"), [this.folder], { env });
   }
 
@@ -95,16 +94,29 @@ export class SlurmCluster {
     await execute(join(HERE, "slurm-down.sh"), [this.folder, part]);
   }
 
+  /** Signals one daemon alone: after SIGSTOP it answers nothing, and a node's jobs run on. */
+  signal(part: "slurmctld" | `n${number}`, signal: NodeJS.Signals): void {
+    const [box, daemon] = part === "slurmctld" ? ["ctl", part] : [part, "slurmd"];
+    const linesOf = (path: string) => fs.readFileSync(path, "utf8").trim().split("\n");
+    const cgroup = linesOf(join(this.folder, "run/cgroups")).find(
+      (path) => path.includes("/pids/") && path.endsWith(`-${box}`),
+    );
+    for (const pid of linesOf(`${cgroup}/cgroup.procs`)) {
+      const name = spawnSync("ps", ["-o", "comm=", "-p", pid], { encoding: "utf8" }).stdout.trim();
+      if (name === daemon) process.kill(Number(pid), signal);
+    }
+  }
+
   install(): void {
     const [home, bin] = [join(this.folder, "forestall"), join(this.folder, "bin")];
     for (const path of ["dist", "package.json"]) {
-      fs.cpSync(join(ROOT, path), join(home, path), { recursive: true });
+      fs.cpSync(join(BUILT, path), join(home, path), { recursive: true });
     }
     fs.mkdirSync(bin);
     fs.symlinkSync(join(home, "dist/cli/main.js"), join(bin, "forestall"));
     execFileSync("chmod", ["-R", "a+rX", home, bin]);
     fs.chmodSync(join(bin, "forestall"), 0o755);
-    share(join(ROOT, "node_modules"), join(home, "node_modules"));
+    share(join(BUILT, "node_modules"), join(home, "node_modules"));
     share(process.execPath, join(bin, "node"));
   }
 
@@ -149,16 +161,14 @@ export class SlurmCluster {
   }
 }
 
-/** One at a time, since the first may have to install packages and add accounts. */
-let lastStart: Promise<unknown> = Promise.resolve();
-
-/** Needs root. Clusters share nothing, so scenarios that break theirs can run side by side. */
-export async function startCluster(): Promise<SlurmCluster> {
-  const cluster = new SlurmCluster(await freePortBase());
-  const started = lastStart.then(() => cluster.revive());
-  lastStart = started.catch(() => {});
+/**
+ * Needs root. Clusters share nothing, so scenarios that break theirs can run side by side.
+ * `settings` are more lines of slurm.conf, such as `SlurmdTimeout=10` to notice a crash quickly.
+ */
+export async function startCluster(...settings: string[]): Promise<SlurmCluster> {
+  const cluster = new SlurmCluster(await freePortBase(), settings);
   try {
-    await started;
+    await cluster.revive();
     cluster.install();
   } catch (error) {
     await cluster.stop();

@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
 import { InputError, SurroundingsError } from "../../core/errors.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -9,6 +10,8 @@ export interface CallOptions {
   /** In place of this process's environment. */
   env?: Environment;
   timeoutSeconds?: number;
+  /** Ends the call as if it had timed out. */
+  signal?: AbortSignal;
 }
 
 export interface Answer {
@@ -34,20 +37,23 @@ function environmentFor(program: string, given: Environment): Environment {
 export function callSlurm(
   program: string,
   args: readonly string[],
-  { input, cwd, env = process.env, timeoutSeconds = TIMEOUT_SECONDS }: CallOptions = {},
+  { input, cwd, signal, env = process.env, timeoutSeconds = TIMEOUT_SECONDS }: CallOptions = {},
 ): Promise<Answer> {
   const options = {
     cwd,
+    signal,
     env: environmentFor(program, env),
     timeout: timeoutSeconds * 1000,
     maxBuffer: Infinity,
   };
   return new Promise((resolve, reject) => {
     const child = execFile(program, args, options, (error, stdout, stderr) => {
-      if (error?.code === "ENOENT") {
+      if (error?.code === "ENOENT" && cwd && !existsSync(cwd)) {
+        resolve({ isOk: false, stdout, stderr: `there is no folder ${cwd}` });
+      } else if (error?.code === "ENOENT") {
         const advice = "Run this on a login node of the cluster, with Slurm's commands on PATH.";
         reject(new InputError(`${program} was not found. ${advice}`));
-      } else if (error?.killed) {
+      } else if (error?.killed || signal?.aborted) {
         resolve({ isOk: false, stdout, stderr: `${program} timed out after ${timeoutSeconds} s` });
       } else {
         resolve({ isOk: error === null, stdout, stderr });
@@ -70,7 +76,31 @@ export async function askSlurm(
   args: readonly string[],
   options: CallOptions = {},
 ): Promise<string> {
-  const answer = await callSlurm(program, args, options);
+  return outputOf(program, await callSlurm(program, args, options));
+}
+
+export function outputOf(program: string, answer: Answer): string {
   if (!answer.isOk) throw new SurroundingsError(`${program} failed: ${complaintOf(answer)}`);
   return answer.stdout;
+}
+
+const PASSING_FAULT =
+  /^$|timed out|unable to contact|connection (refused|reset|failure)|zero bytes|temporarily|try again|standby mode|authentication|unexpected (missing socket|message)|transport endpoint|communication \w+ failure/i;
+
+/** Whether the controller failed to answer, rather than said no. It may have acted all the same. */
+export function isUnanswered(answer: Answer): boolean {
+  return !answer.isOk && PASSING_FAULT.test(complaintOf(answer));
+}
+
+/** The fields of each line of a command's `|`-separated output. */
+export function rowsOf(output: string): string[][] {
+  return output
+    .split("\n")
+    .filter((line) => line.includes("|"))
+    .map((line) => line.split("|"));
+}
+
+/** Slurm's commands take a user's number in place of a name, which not every host can look up. */
+export function ownUserId(): string {
+  return String(process.getuid?.());
 }

@@ -4,7 +4,7 @@ import { DAY, HOUR, MINUTE, parseSize } from "../../core/units.ts";
 /** Reads `90`, `1:30`, `1:30:00`, `2-12` or `2-12:00:00`, as sbatch does. No limit is 0. */
 export function parseLimit(text: string): number {
   if (/^(unlimited|infinite|-1)$/i.test(text)) return 0;
-  const match = /^(?:(\d+)-)?(\d+(?::\d+){0,2})$/.exec(text);
+  const match = /^(?:(\d{1,9})-)?(\d{1,9}(?::\d{1,9}){0,2})$/.exec(text);
   if (!match) throw new InputError(`"${text}" is not a time limit. Write it as 90 or 1-12:00:00.`);
   const parts = match[2].split(":").map(Number);
   const units = match[1] !== undefined || parts.length === 3 ? [HOUR, MINUTE, 1] : [MINUTE, 1];
@@ -14,7 +14,9 @@ export function parseLimit(text: string): number {
 
 /** A bare number is megabytes. */
 export function parseMemory(text: string): number {
-  return parseSize(/^\d+$/.test(text) ? `${text}M` : text);
+  const bytes = parseSize(/^\d+$/.test(text) ? `${text}M` : text);
+  if (Number.isSafeInteger(bytes)) return bytes;
+  throw new InputError(`"${text}" is more memory than there is. Write it as 4G or 4096M.`);
 }
 
 export interface ArraySpec {
@@ -29,10 +31,11 @@ export function parseArray(text: string, checkCount: (count: number) => void): A
   const refuse = (): never => {
     throw new InputError(`"${text}" is not an array. Write it as 0-99, 1,3,5 or 0-99:2%10.`);
   };
-  const [, ranges, throttle] = /^\[?([\d,:-]+)\]?(?:%(\d+))?$/.exec(text) ?? refuse();
+  const [, ranges, throttle] = /^\[?([\d,:-]+)\]?(?:%(\d{1,9}))?$/.exec(text) ?? refuse();
   const indexes = new Set<number>();
   for (const range of ranges.split(",")) {
-    const [, from, to = from, by = "1"] = /^(\d+)(?:-(\d+)(?::(\d+))?)?$/.exec(range) ?? refuse();
+    const [, from, to = from, by = "1"] =
+      /^(\d+)(?:-(\d+)(?::(\d{1,9}))?)?$/.exec(range) ?? refuse();
     const [first, last, step] = [from, to, by].map(Number);
     if (last < first || step === 0 || last >= 2 ** 32) refuse();
     checkCount(indexes.size + Math.floor((last - first) / step) + 1);
@@ -61,5 +64,5 @@ export function gpusInGres(text: string): number {
     .replace(/\([^)]*\)/g, "")
     .split(",")
     .filter((resource) => /^(gres[:/])?gpu(:|$)/.test(resource))
-    .reduce((sum, resource) => sum + Number(/:(\d+)$/.exec(resource)?.[1] ?? 1), 0);
+    .reduce((sum, resource) => sum + Number(/:(\d{1,9})$/.exec(resource)?.[1] ?? 1), 0);
 }

@@ -103,10 +103,6 @@ export function optionWords(options: SbatchOptions): string[] {
   );
 }
 
-export function directiveLine(word: string): string {
-  return `#SBATCH ${word.replace(/[\s"'\\#]/g, "\\$&")}`;
-}
-
 export function textOf(options: SbatchOptions, name: string): string | undefined {
   const value = options[name];
   return typeof value === "string" ? value : undefined;
@@ -114,4 +110,14 @@ export function textOf(options: SbatchOptions, name: string): string | undefined
 
 export function without(options: SbatchOptions, dropped: readonly string[]): SbatchOptions {
   return Object.fromEntries(Object.entries(options).filter(([name]) => !dropped.includes(name)));
+}
+
+/** Makes a complaint say where the options were written. */
+export function at<Value>(place: string, read: () => Value): Value {
+  try {
+    return read();
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    throw new InputError(`${place}: ${error.message}`);
+  }
 }

@@ -1,7 +1,7 @@
 import { InputError } from "../../core/errors.ts";
 import { type JobRequest, jobRequest, Trait } from "../../core/jobs.ts";
 import { gpusInGres, parseLimit, parseMemory } from "./option-values.ts";
-import { type SbatchOptions, textOf } from "./options.ts";
+import { type SbatchOptions, textOf, without } from "./options.ts";
 import type { MemoryUnit } from "./settings.ts";
 
 export const MEMORY_OPTIONS: readonly MemoryUnit["option"][] = [
@@ -14,10 +14,10 @@ export const MEMORY_OPTIONS: readonly MemoryUnit["option"][] = [
 function countOf(options: SbatchOptions, name: string): number {
   const text = textOf(options, name);
   if (text === undefined) return 0;
-  const count = /^(?:[a-z][\w.-]*:)?(\d+)(?:[-,:]\d+)*$/i.exec(text)?.[1];
+  const count = /^(?:[a-z][\w.-]*:)?(\d{1,9})(?:[-,:]\d+)*$/i.exec(text)?.[1];
   if (count !== undefined) return Number(count);
   // Only a GPU may be named by its type alone.
-  if (name.startsWith("gpus")) return 1;
+  if (name.startsWith("gpus") && /^[a-z]/i.test(text)) return 1;
   throw new InputError(`"${text}" is not a count for --${name}. Write a whole number.`);
 }
 
@@ -25,6 +25,13 @@ function traitsOf(options: SbatchOptions): number {
   if (options["no-requeue"]) return Trait.neverRerun;
   // A script that asks to be warned and to be requeued is written to continue from saved work.
   return options.requeue && options.signal ? Trait.checkpoint : 0;
+}
+
+/** As on sbatch's command line, an option also displaces those that it contradicts. */
+export function overrule(options: SbatchOptions, overruling: SbatchOptions): SbatchOptions {
+  const rivals = [MEMORY_OPTIONS, ["requeue", "no-requeue"]];
+  const displaced = rivals.filter((names) => names.some((name) => name in overruling)).flat();
+  return { ...without(options, displaced), ...overruling };
 }
 
 /** The whole job's size, from sbatch's options per task, per node and per GPU. */

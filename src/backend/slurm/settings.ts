@@ -1,15 +1,17 @@
 import { InputError } from "../../core/errors.ts";
 import type { Command } from "../../core/job-spec.ts";
-import type { Environment } from "./commands.ts";
 import { fullName, parseOptions, type SbatchOptions, textOf } from "./options.ts";
 
+/** The journal keeps these, so the environment is no part of them. */
 export interface SlurmOptions {
   /** Options for every sbatch call, such as `["--partition=gpu"]`. */
   readonly sbatch?: readonly string[];
   /** The most jobs to keep waiting in Slurm's queue. */
   readonly maxQueued?: number;
-  /** What Slurm's commands and the jobs get, in place of this process's environment. */
-  readonly env?: Environment;
+  /** Options of sbatch for the job that a detached controller runs in. */
+  readonly controllerSbatch?: readonly string[];
+  /** For a detached controller: the batch as it was read, whatever has become of its file. */
+  readonly snapshot?: string;
 }
 
 /** The option through which a job asks for memory, and how many such units the job has. */
