@@ -1,7 +1,9 @@
 import { AttemptState } from "../core/attempts.ts";
 import { type AttemptId, type JobId, JobState, NONE } from "../core/jobs.ts";
-import { OUTCOME_CODES } from "../core/outcome.ts";
-import type { View } from "../core/policies.ts";
+import { OUTCOME_CODES, TIER_CODES } from "../core/outcome.ts";
+import type { PolicyContext, View } from "../core/policies.ts";
+
+const MEDIAN = { quantile: 0.5 };
 
 /** Whether an outcome is the cluster's doing, and says nothing against the job. */
 export function isInterruption(outcome: number): boolean {
@@ -42,4 +44,13 @@ export function queuedAttempt({ jobs, attempts }: View, job: JobId): AttemptId {
 /** Whether a job is still to run, and has no attempt at present. */
 export function isIdle({ jobs }: View, job: JobId): boolean {
   return jobs.state[job] <= JobState.deferred || jobs.state[job] === JobState.held;
+}
+
+export function isUrgent({ jobs }: View, job: JobId): boolean {
+  return jobs.tier[job] >= TIER_CODES.high;
+}
+
+/** How long the job will probably run; NaN if nothing says. */
+export function expectedSeconds({ view, forecast }: PolicyContext, job: JobId): number {
+  return forecast.runSeconds(job, MEDIAN) || view.jobs.limitSeconds[job] || NaN;
 }

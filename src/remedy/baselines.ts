@@ -2,16 +2,20 @@ import { Sign } from "../core/attempts.ts";
 import { giveUp, retry as retryWith } from "../core/decisions.ts";
 import { OUTCOME_CODES, OUTCOMES } from "../core/outcome.ts";
 import { numberParameter } from "../core/parameters.ts";
-import type { RemedyPolicy } from "../core/policies.ts";
+import type { PolicyContext, RemedyPolicy } from "../core/policies.ts";
 import { reason } from "../core/reason.ts";
 import { countTries, isInterruption } from "./attempts.ts";
 import { growTo } from "./grow.ts";
 import { LIMITS } from "./sizes.ts";
 
+/** How often a job is rerun for the cluster's faults. */
+export const mostRequeues = (context: PolicyContext): number =>
+  numberParameter(context, "requeues", 10);
+
 /** Reruns after a node loss or a preemption, as Slurm does. */
 export const requeue: RemedyPolicy = (context) => {
   const { view } = context;
-  const most = numberParameter(context, "requeues", 10);
+  const most = mostRequeues(context);
   return {
     afterFailure(attempt) {
       if (!isInterruption(view.attempts.outcome[attempt])) return undefined;

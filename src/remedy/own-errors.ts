@@ -1,8 +1,8 @@
 import { Sign } from "../core/attempts.ts";
 import { giveUp, retry } from "../core/decisions.ts";
-import { NONE } from "../core/jobs.ts";
+import { type AttemptId, NONE } from "../core/jobs.ts";
 import { OUTCOME_CODES } from "../core/outcome.ts";
-import type { RemedyPolicy } from "../core/policies.ts";
+import type { Remedy, View } from "../core/policies.ts";
 import { reason } from "../core/reason.ts";
 import { countTries } from "./attempts.ts";
 
@@ -15,7 +15,7 @@ const OWN_ERROR = giveUp(
 );
 
 /** A program's own error would only repeat, so it is retried as often as the job asks and no more. */
-export const retryOwnErrors: RemedyPolicy = ({ view }) => ({
+export const retryOwnErrors = (view: View, isExcused: (attempt: AttemptId) => boolean): Remedy => ({
   afterFailure(attempt) {
     const { attempts, jobs, cluster } = view;
     if (attempts.signs[attempt] & Sign.cannotStart) return CANNOT_START;
@@ -23,7 +23,11 @@ export const retryOwnErrors: RemedyPolicy = ({ view }) => ({
     const job = attempts.job[attempt];
     const most = jobs.retries[job];
     if (most === 0) return attempts.signs[attempt] & Sign.gpuMemory ? GPU_MEMORY : OWN_ERROR;
-    const count = countTries(view, job, (outcome) => outcome === OUTCOME_CODES.failed);
+    const count = countTries(
+      view,
+      job,
+      (outcome, tried) => outcome === OUTCOME_CODES.failed && !isExcused(tried),
+    );
     if (count > most)
       return giveUp(
         reason("retry-cap", "failed {count} times, and has no `retries` left", { count }),

@@ -3,7 +3,10 @@ import { adaptive } from "./adaptive.ts";
 import { double, requeue, retry } from "./baselines.ts";
 import { grace } from "./grace.ts";
 import { none } from "./none.ts";
+import { replicate } from "./replicate.ts";
+import { standby } from "./standby.ts";
 import { stop } from "./stop.ts";
+import { tiered } from "./tiered.ts";
 
 /** The default of a live run is first. */
 export const REMEDIES: Readonly<Record<string, RemedyPolicy>> = {
@@ -12,6 +15,9 @@ export const REMEDIES: Readonly<Record<string, RemedyPolicy>> = {
   requeue,
   retry,
   double,
+  tiered,
+  replicate,
+  standby,
   grace,
   stop,
 };
