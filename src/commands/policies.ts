@@ -22,10 +22,11 @@ const isFile = (name: string): boolean => /\.[cm]?[jt]s$/.test(name);
 /** A built-in schedule by its name, or the default export of a user's file. */
 export async function loadSchedule(
   name: string,
-  _options: ScheduleOptions = {},
+  { agent }: ScheduleOptions = {},
 ): Promise<SchedulePolicy> {
+  if (name === "agent") return (await import("./train/agent-file.ts")).loadAgentSchedule(agent);
   if (isFile(name)) return loadPolicyFile<SchedulePolicy>("schedule", name);
-  return SCHEDULES[chooseName("schedule", name, Object.keys(SCHEDULES))];
+  return SCHEDULES[chooseName("schedule", name, [...Object.keys(SCHEDULES), "agent"])];
 }
 
 /** One remedy, or several joined by `+`. Each is a built-in name or a user's file. */

@@ -2,7 +2,7 @@ import { type AttemptId, type JobId, NONE } from "../../core/jobs.ts";
 import type { View } from "../../core/policies.ts";
 
 /** A run shorter than this counts as this long in a bounded slowdown. */
-const SLOWDOWN_BOUND_SECONDS = 10;
+export const SLOWDOWN_BOUND_SECONDS = 10;
 
 /** The scored jobs, in order of arrival. A job that never started has a wait of NaN. */
 export interface Sample {

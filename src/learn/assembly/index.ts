@@ -7,6 +7,7 @@ export {
   softmaxGradients,
   softmaxNormalisers,
 } from "./gradients";
+export { slopesToBias } from "./layers";
 export { multiply } from "./matrices";
 export { gatherPairs, partitionRows } from "./rows";
 export { findSplits } from "./splits";

@@ -74,10 +74,12 @@ function scan(
     if ((packed & COUNT_MASK) > mostRows || totalCurvature - curvature < leastCurvature) break;
     const left = f64(gradients);
     const right = totalGradient - left;
-    const score =
-      (left * left) / (curvature + l2) + (right * right) / (totalCurvature - curvature + l2);
-    if (score > best) {
-      best = score;
+    const leftDamped = curvature + l2;
+    const rightDamped = totalCurvature - curvature + l2;
+    // The score is a fraction, which is worth dividing out only when it is the best so far.
+    const above = left * left * rightDamped + right * right * leftDamped;
+    if (above > best * (leftDamped * rightDamped)) {
+      best = above / (leftDamped * rightDamped);
       bestBin = bin;
     }
   }

@@ -13,6 +13,7 @@ export const KERNEL_NAMES = [
   "addToScores",
   "growForestTree",
   "multiply",
+  "slopesToBias",
 ] as const;
 
 export type KernelName = (typeof KERNEL_NAMES)[number];
