@@ -22,7 +22,9 @@ export default defineConfig({
         test: {
           name: need,
           include: [`${FOLDERS}/*.${need}.test.ts`],
-          fileParallelism: false,
+          // Each Slurm file starts a cluster of its own, and then mostly waits on it.
+          maxWorkers: need === "slurm" ? 4 : 1,
+          sequence: { groupOrder: 1 + NEEDS.indexOf(need) },
           testTimeout: 900_000,
           hookTimeout: 900_000,
         },

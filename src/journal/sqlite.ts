@@ -1,4 +1,5 @@
 import { createRequire } from "node:module";
+import { SurroundingsError } from "../core/errors.ts";
 
 export type Value = string | number | Uint8Array | null;
 
@@ -26,6 +27,17 @@ export function openDatabase(path: string): Database {
   process.emitWarning = (): void => {};
   const builtIn = process.getBuiltinModule("node:sqlite") as Sqlite | undefined;
   process.emitWarning = emitWarning;
-  const sqlite: Sqlite = builtIn ?? createRequire(import.meta.url)("@photostructure/sqlite");
-  return new sqlite.DatabaseSync(path);
+  return new (builtIn ?? packagedSqlite()).DatabaseSync(path);
+}
+
+function packagedSqlite(): Sqlite {
+  try {
+    return createRequire(import.meta.url)("@photostructure/sqlite");
+  } catch (cause) {
+    throw new SurroundingsError(
+      `Node ${process.versions.node} has no SQLite, and the package that supplies it does not load ` +
+        "here: it needs glibc 2.29. Use Node 22.13 or later.",
+      { cause },
+    );
+  }
 }

@@ -71,7 +71,7 @@ export function define(command: Command): void {
     .addOption(new Option("--wait-for-lock").hideHelp());
   addServeFlags(command);
   addSlurmFlags(command.optionsGroup("On Slurm:"));
-  addHistoryFlags(command).action(runBatch);
+  addHistoryFlags(command, { without: ["--anonymize", "--all-users"] }).action(runBatch);
   examples(command, [
     "forestall run jobs.yaml",
     "forestall run commands.txt --cpus 8 --memory 32G",
