@@ -34,12 +34,20 @@ export type Diagnosis = Pick<Ended, "outcome" | "signs" | "errorDigest" | "detai
 /**
  * What a failed attempt's last output says of its cause. Only the last error counts, since a
  * program may survive an earlier one. The job's own `variables` are left out of the digest, so
- * that siblings that fail alike get the same one.
+ * that siblings that fail alike get the same one. A job that fails after its
+ * warning signal has run out of time.
  */
 export function diagnoseFailure(
   tail: string,
   variables: Readonly<Record<string, string>>,
+  wasWarned: boolean = false,
 ): Diagnosis {
+  const diagnosis = diagnoseText(tail, variables);
+  if (!wasWarned || diagnosis.detail !== undefined) return diagnosis;
+  return { outcome: "timeout", detail: "it ended on its warning signal" };
+}
+
+function diagnoseText(tail: string, variables: Readonly<Record<string, string>>): Diagnosis {
   const lines = tail.split(/[\r\n]+/).map((line) => line.slice(0, LINE_LENGTH).trim());
   const namesError = (line: string): boolean =>
     EXCEPTION.test(line) || HOST_MEMORY.test(line) || GPU_MEMORY.test(line);

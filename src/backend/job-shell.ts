@@ -32,7 +32,10 @@ export function jobVariables(launch: Launch): Record<string, string> {
 }
 
 /** The age at which an attempt gets its warning signal: never in the first half of its time. */
-export function warningAgeSeconds({ command, limitSeconds }: Launch): number {
+export function warningAgeSeconds({
+  command,
+  limitSeconds,
+}: Pick<Launch, "command" | "limitSeconds">): number {
   if (!command.warning || limitSeconds === 0) return Infinity;
   return Math.max(limitSeconds - command.warning.beforeSeconds, limitSeconds / 2);
 }

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { onTestFinished } from "vitest";
 import { scratchFolder, until } from "../../test/cli.ts";
@@ -133,6 +133,10 @@ export class Trial {
   read(name: string): string {
     const path = resolve(this.folder, name);
     return existsSync(path) ? readFileSync(path, "utf8") : "";
+  }
+
+  write(name: string, text = ""): void {
+    writeFileSync(resolve(this.folder, name), text);
   }
 
   private async tidy(): Promise<void> {

@@ -43,6 +43,7 @@ const kubernetes = z.strictObject({
   volumes: listOf(someText).describe("Such as data-claim:/data, or /on/node:/data:ro."),
   labels: labels.describe("Labels for the Job and its pod."),
   nodeSelector: labels.describe("Labels that the pod's node must have."),
+  podTemplate: someText.describe("A YAML file with the pod that each attempt starts from."),
   workingDir: someText.describe("The folder in the image that the command runs in."),
 });
 

@@ -3,27 +3,30 @@ import { basename, dirname, join } from "node:path";
 import { InputError } from "../core/errors.ts";
 import type { Batch } from "../core/job-spec.ts";
 import { readCommandList } from "./command-list.ts";
+import { kindOfBatch } from "./kind.ts";
+import type { Invocation } from "./sbatch.ts";
 import { readText, STANDARD_INPUT } from "./text.ts";
 
-const JOBS_FILE_NAME = /\.(ya?ml|json)$/i;
-const JOBS_FILE_TEXT = /^\{?\s{0,8}"?(jobs|defaults)"?:(\s|\[|\{|$)/m;
-
-/** Reads a jobs file, a Slurm script or a list of commands; `-` is standard input. */
-export async function readBatch(path: string): Promise<Batch> {
+/**
+ * Reads a jobs file, a Slurm script or a list of commands; `-` is standard input. With the
+ * `invocation` of a run on Slurm, any script is a Slurm script.
+ */
+export async function readBatch(path: string, invocation?: Invocation): Promise<Batch> {
   const name = path === "-" ? STANDARD_INPUT : path;
   const text = await readText(path, name);
   const source = sourceOf(path);
   const origin = { name, folder: dirname(source) };
 
-  if (JOBS_FILE_NAME.test(path) || (!text.startsWith("#!") && JOBS_FILE_TEXT.test(text))) {
+  const kind = kindOfBatch(path, text);
+  if (kind === "jobs-file") {
     const { readJobsFile } = await import("./jobs-file.ts");
     return { source, jobs: await readJobsFile(text, origin) };
   }
-  if (/\.sbatch$/i.test(path) || /^#SBATCH\s/m.test(text)) {
+  if (kind === "slurm-script" || (kind === "script" && invocation)) {
     const { readSbatch } = await import("./sbatch.ts");
-    return readSbatch(path, text);
+    return { source, jobs: readSbatch(name, text, invocation) };
   }
-  if (text.startsWith("#!")) {
+  if (kind === "script") {
     throw new InputError(
       `${name}:1: this is a script, whose lines may depend on each other. Name it under "run:" ` +
         `in a jobs file, or remove its first line if each line is a job of its own.`,

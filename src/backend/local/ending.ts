@@ -2,7 +2,6 @@ import { existsSync } from "node:fs";
 import { constants } from "node:os";
 import { Sign } from "../../core/attempts.ts";
 import type { Launch } from "../../core/backend.ts";
-import { formatDuration, formatSize } from "../../core/units.ts";
 import { diagnoseFailure, readLogTail } from "../error-text.ts";
 import type { Ending } from "./messages.ts";
 
@@ -31,28 +30,24 @@ export function exitCodeOf(exit: Exit): number | undefined {
 export function judge(launch: Launch, exit: Exit, circumstances: Circumstances): Verdict {
   if ("error" in exit) return cannotStart(launch, exit.error);
   const exitCode = exitCodeOf(exit);
-  if (circumstances.kill) return { ...killed(launch, circumstances.kill), exitCode };
+  if (circumstances.kill) return { ...killed(circumstances.kill), exitCode };
   if (exitCode === 0) {
     const detail = circumstances.leftProcesses
       ? 'it left processes running, which were ended; add "wait" if they matter'
       : undefined;
     return { outcome: "completed", exitCode, detail };
   }
-  const diagnosis = diagnoseFailure(readLogTail(launch.logPath), launch.command.env);
-  if (circumstances.wasWarned && diagnosis.detail === undefined) {
-    return { outcome: "timeout", exitCode, detail: "it ended on its warning signal" };
-  }
+  const tail = readLogTail(launch.logPath);
+  const diagnosis = diagnoseFailure(tail, launch.command.env, circumstances.wasWarned);
   return { detail: exit.signal ? `killed by ${exit.signal}` : undefined, ...diagnosis, exitCode };
 }
 
-function killed({ memoryBytes, limitSeconds }: Launch, kill: Kill): Verdict {
+function killed(kill: Kill): Verdict {
   switch (kill) {
     case "stopped":
-      return { outcome: kill };
     case "timeout":
-      return { outcome: kill, detail: `killed at its limit of ${formatDuration(limitSeconds)}` };
     case "out-of-memory":
-      return { outcome: kill, detail: `killed at its limit of ${formatSize(memoryBytes)}` };
+      return { outcome: kill };
     case "machine-memory":
       return { outcome: "out-of-memory", detail: "killed when the machine ran out of memory" };
     case "preempted":

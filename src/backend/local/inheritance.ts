@@ -28,8 +28,8 @@ export class Inheritance {
    * Removes all records, once no attempt is live. Not while an earlier keeper is at work: it may
    * have yet to read an order to start an attempt that we ran, and only the claim would stop it.
    */
-  sweep(): void {
-    const keepers = this.keepers();
+  sweep(idleKeeper?: string): void {
+    const keepers = this.keepers().filter(({ id }) => id !== idleKeeper);
     if (keepers.some(({ state }) => state === "alive" || state === "elsewhere")) return;
     for (const token of this.records.names("claim")) {
       for (const kind of ["exit", "leader", "order", "claim"] as const) {

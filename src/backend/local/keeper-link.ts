@@ -29,13 +29,14 @@ export interface KeeperListener {
 
 /** A controller's line to its own keeper, which is in a session of its own and so outlives it. */
 export class KeeperLink {
+  readonly id: string = randomBytes(6).toString("hex");
   private readonly child: ChildProcess;
   private readonly gone: Promise<unknown>;
   private requests: Request[] = [];
   private isClosed = false;
 
   constructor(folder: string, table: ProcessTable, listener: KeeperListener) {
-    const id = randomBytes(6).toString("hex");
+    const { id } = this;
     this.child = spawn(process.execPath, [...SMALL_HEAP, fileURLToPath(ENTRY), folder, id], {
       cwd: "/",
       detached: true,

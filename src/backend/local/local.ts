@@ -2,10 +2,10 @@ import { mkdirSync } from "node:fs";
 import { resolve } from "node:path";
 import { Sign } from "../../core/attempts.ts";
 import type { Abilities, Backend, BackendSettings, Launch, Order } from "../../core/backend.ts";
-import { SurroundingsError } from "../../core/errors.ts";
 import type { JobSpec } from "../../core/job-spec.ts";
 import type { AttemptId } from "../../core/jobs.ts";
 import type { NodeSpec } from "../../core/nodes.ts";
+import { stoppingFault } from "../faults.ts";
 import { GpuPool } from "./gpus.ts";
 import { Inheritance, lostInRestart } from "./inheritance.ts";
 import { KeeperLink } from "./keeper-link.ts";
@@ -57,6 +57,10 @@ class LocalBackend implements Backend {
     this.gpus = new GpuPool(nodes);
     this.records = new Records(settings.folder);
     this.inheritance = new Inheritance(this.records, this.table);
+    // The keeper starts up while the controller lists its jobs.
+    this.guarded(() => {
+      this.link = this.openLink();
+    });
   }
 
   async fit(jobs: readonly JobSpec[]): Promise<readonly JobSpec[]> {
@@ -67,7 +71,7 @@ class LocalBackend implements Backend {
   }
 
   async reconcile(launches: readonly Launch[]): Promise<void> {
-    if (launches.length === 0) this.inheritance.sweep();
+    if (launches.length === 0) this.inheritance.sweep(this.link?.id);
     for (const launch of launches) this.admit(launch);
     this.takeOver([...this.live.values()], this.inheritance.mayHaveLostClaims());
   }
@@ -106,11 +110,15 @@ class LocalBackend implements Backend {
     return attempt;
   }
 
-  private start(attempt: LiveAttempt): void {
-    this.link ??= new KeeperLink(resolve(this.settings.folder), this.table, {
+  private openLink(): KeeperLink {
+    return new KeeperLink(resolve(this.settings.folder), this.table, {
       hear: (notice) => this.guarded(() => this.hear(notice)),
       mourn: (cause) => this.guarded(() => this.replaceKeeper(cause)),
     });
+  }
+
+  private start(attempt: LiveAttempt): void {
+    this.link ??= this.openLink();
     this.assignGpus(attempt, this.gpus.choose(attempt.launch));
     const launch = { ...attempt.launch, logPath: resolve(attempt.launch.logPath) };
     this.link.add({ kind: "start", launch, gpus: attempt.gpus });
@@ -208,11 +216,7 @@ class LocalBackend implements Backend {
     try {
       work();
     } catch (error) {
-      const { message } = error as Error;
-      const cause = /ENOSPC|EDQUOT/.test(message)
-        ? `the disk that holds ${this.settings.folder} is full. Free some space`
-        : `${message}. Put that right`;
-      this.settings.fail(new SurroundingsError(`Jobs cannot be run: ${cause}, and run again.`));
+      this.settings.fail(stoppingFault(error as Error, this.settings.folder));
     }
   }
 }
