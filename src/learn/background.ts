@@ -12,10 +12,12 @@ export interface FitRequest {
 
 /**
  * What `fit` gives for each request, worked out on a thread that then ends and frees its memory.
- * The data is copied before this returns.
+ * The data is copied before this returns. The thread does not keep the process alive.
  */
 export async function fitInBackground(requests: readonly FitRequest[]): Promise<Model[]> {
   const worker = new Worker(WORKER, { workerData: requests, execArgv: [] });
-  const [models] = await once(worker, "message");
+  const message = once(worker, "message");
+  worker.unref();
+  const [models] = await message;
   return models;
 }

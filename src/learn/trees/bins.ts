@@ -5,7 +5,7 @@ import type { Training } from "../estimator.ts";
 /** Bin 0 holds the missing values, so a byte has room for 255 others. */
 export const MOST_BINS = 255;
 const EDGES_PER_COLUMN = 256;
-const SAMPLED_ROWS = 20_000;
+const SAMPLED_ROWS_PER_BIN = 80;
 const BLOCK_ROWS = 16_384;
 const TASK_ROWS = 256;
 
@@ -24,8 +24,9 @@ export class Bins {
     this.#bins = workspace.allocate(Uint8Array, rows * columns);
     this.#edges = workspace.allocate(Float32Array, columns * EDGES_PER_COLUMN).fill(Infinity);
 
-    sampleColumns(data, random).forEach((values, column) => {
-      const edges = chooseEdges(values, Math.min(mostBins, MOST_BINS));
+    const binCount = Math.min(mostBins, MOST_BINS);
+    sampleColumns(data, SAMPLED_ROWS_PER_BIN * binCount, random).forEach((values, column) => {
+      const edges = chooseEdges(values, binCount);
       this.#edges.set(edges, column * EDGES_PER_COLUMN);
       this.counts[column] = edges.length + 2;
     });
@@ -52,8 +53,12 @@ export class Bins {
 }
 
 /** Each column's known values in order, from one row in each stretch of the dataset. */
-function sampleColumns({ rows, columns, features }: Training, random: Random): Float32Array[] {
-  const count = Math.min(rows, SAMPLED_ROWS);
+function sampleColumns(
+  { rows, columns, features }: Training,
+  mostRows: number,
+  random: Random,
+): Float32Array[] {
+  const count = Math.min(rows, mostRows);
   const samples = Array.from({ length: columns }, () => new Float32Array(count));
   const known = new Uint32Array(columns);
   for (let index = 0; index < count; index++) {

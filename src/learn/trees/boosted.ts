@@ -5,7 +5,7 @@ import { softmax } from "../softmax.ts";
 import { Bins, MOST_BINS } from "./bins.ts";
 import { Grower, type GrowerSettings } from "./grower.ts";
 import { type Loss, logisticLoss, type Progress, pinballLoss, softmaxLoss } from "./losses.ts";
-import { leafValue, type Trees, TreesBuilder } from "./trees.ts";
+import { sumOfLeaves, type Trees, TreesBuilder } from "./trees.ts";
 
 /** A gradient pair has 24 bits for counting rows, and room for this much weight above them. */
 const MOST_ROWS = 2 ** 24 - 1;
@@ -85,11 +85,7 @@ function scoreOf(
   score: number,
   row: Float32Array,
 ): number {
-  let total = startingScores[score];
-  for (let tree = score; tree < trees.roots.length; tree += startingScores.length) {
-    total += leafValue(trees, tree, row);
-  }
-  return total;
+  return startingScores[score] + sumOfLeaves(trees, score, startingScores.length, row);
 }
 
 /** Gradient-boosted trees over two classes or more. */

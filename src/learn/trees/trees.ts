@@ -23,6 +23,45 @@ export function leafValue(
   return values[node];
 }
 
+/** The child that a row goes to, or a leaf itself. It has no branch that could be mispredicted. */
+function descend(links: Int32Array, values: Float32Array, row: Float32Array, node: number): number {
+  const test = links[2 * node];
+  const unlessLeaf = ~(test >> 31);
+  const value = row[(test >> 1) & unlessLeaf];
+  const side = +(value > values[node]) | (+Number.isNaN(value) & test);
+  return (node + ((links[2 * node + 1] + side - node) & unlessLeaf)) | 0;
+}
+
+/**
+ * The sum of `leafValue` over every `stride`th tree from `first`. Four trees are walked abreast,
+ * since each step of one has to wait for the last.
+ */
+export function sumOfLeaves(
+  trees: Trees,
+  first: number,
+  stride: number,
+  row: Float32Array,
+): number {
+  const { roots, links, values } = trees;
+  let total = 0;
+  let tree = first;
+  for (; tree + 3 * stride < roots.length; tree += 4 * stride) {
+    let a = roots[tree];
+    let b = roots[tree + stride];
+    let c = roots[tree + 2 * stride];
+    let d = roots[tree + 3 * stride];
+    while ((links[2 * a] & links[2 * b] & links[2 * c] & links[2 * d]) !== LEAF) {
+      a = descend(links, values, row, a);
+      b = descend(links, values, row, b);
+      c = descend(links, values, row, c);
+      d = descend(links, values, row, d);
+    }
+    total += values[a] + values[b] + values[c] + values[d];
+  }
+  for (; tree < roots.length; tree += stride) total += leafValue(trees, tree, row);
+  return total;
+}
+
 export class TreesBuilder {
   readonly #roots: number[] = [];
   #links = new Int32Array(2048);
