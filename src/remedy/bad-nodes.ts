@@ -4,6 +4,7 @@ import { type AttemptId, type JobId, JobState, NONE, type NodeId, Trait } from "
 import { OUTCOME_CODES } from "../core/outcome.ts";
 import type { Plan, PolicyContext, Remedy, View } from "../core/policies.ts";
 import { type Facts, type Reason, reason } from "../core/reason.ts";
+import { MINUTE } from "../core/units.ts";
 import { Alarms } from "./alarms.ts";
 import { countTries, ranSeconds } from "./attempts.ts";
 import { mostRequeues } from "./baselines.ts";
@@ -11,14 +12,19 @@ import { type Charge, chargeAgainst, type Failure, isOn, type Kin } from "./node
 import type { NodeRecords, Streak } from "./node-records.ts";
 
 export const BAD_NODE: string = "bad-node";
-export const NODE_CLEARED: string = "node-cleared";
+export const ON_TRIAL: string = "on-trial";
 export const LEAVE_NODE: string = "leave-node";
+const NODE_CLEARED = "node-cleared";
 const WITNESS = "test-node";
 
 /** A node is avoided at even odds, trusted again well below them, and blamed beyond doubt. */
 const ODDS = { cleared: 0.2, suspect: 1, sure: 99 } as const;
 /** Among nodes that failed together, one with this share of the odds is the culprit. */
 const CULPRIT_SHARE = 0.8;
+/** Below this chance, avoiding the likeliest of them would be a mere guess. */
+const LEAST_CHANCE = 0.2;
+/** Failures that took longer than this cost too much to repeat before a test has been made. */
+const QUICK_SECONDS = 20 * MINUTE;
 
 const RECORD =
   "{node} has failed {count} attempts in a row, while {elsewhere} like them got further elsewhere";
@@ -26,6 +32,12 @@ const SUSPECTED = `${RECORD}: the chance that it is at fault is {chanceShare}`;
 
 interface Case extends Charge {
   readonly odds: number;
+}
+
+/** A failure whose job is rerun as a test, and how many attempts had been made by then. */
+interface Witness {
+  readonly failure: AttemptId;
+  readonly attemptCount: number;
 }
 
 interface Finding {
@@ -43,7 +55,7 @@ export class BadNodes implements Remedy {
   readonly #records: NodeRecords;
   readonly #mostReruns: number;
   readonly #findings = new Map<NodeId, Finding>();
-  readonly #witnesses = new Map<NodeId, JobId>();
+  readonly #witnesses = new Map<NodeId, Witness>();
   /** By node: the newest attempt when it was last let back on trial. */
   readonly #onTrialSince = new Map<NodeId, AttemptId>();
   readonly #excused = new Set<AttemptId>();
@@ -71,15 +83,27 @@ export class BadNodes implements Remedy {
     if (decision.kind === "avoid" && code === BAD_NODE) {
       suspects.add(decision.node);
       if (Number(facts?.culpritShare) >= CULPRIT_SHARE) this.#records.blame(decision.node);
-    } else if (decision.kind === "trust" && code === NODE_CLEARED) {
-      this.#close(decision.node);
-    } else if (decision.kind === "trust") {
+    } else if (decision.kind === "trust" && code === ON_TRIAL) {
       this.#onTrialSince.set(decision.node, attempts.count - 1);
+    } else if (decision.kind === "trust") {
+      // Someone else's word, such as that of a person who mended the node, wipes its record.
+      if (code !== NODE_CLEARED) this.#records.clear(decision.node);
+      this.#close(decision.node);
     } else if (decision.kind === "retry" && (code === BAD_NODE || code === WITNESS)) {
-      this.#excused.add(jobs.lastAttempt[decision.job]);
-      if (code === WITNESS) this.#witnesses.set(decision.avoidNode as NodeId, decision.job);
+      const witness = { failure: jobs.lastAttempt[decision.job], attemptCount: attempts.count };
+      this.#excused.add(witness.failure);
+      if (code === WITNESS) this.#witnesses.set(decision.avoidNode as NodeId, witness);
     } else if (decision.kind === "giveUp" && suspects.size > 0) {
       for (const node of suspects) stirred.add(node);
+    }
+  }
+
+  started(attempt: AttemptId): void {
+    const { attempts } = this.#view;
+    if (this.#witnesses.size === 0) return;
+    for (const [node, { failure }] of this.#witnesses) {
+      if (failure === attempts.previous[attempt])
+        this.#secondLooks.set(node, this.#proofTime(attempt));
     }
   }
 
@@ -97,9 +121,37 @@ export class BadNodes implements Remedy {
   }
 
   beforeSchedule(plan: Plan): void {
-    for (const node of this.#secondLooks.takeDue(this.#view.now)) this.#records.stirred.add(node);
+    for (const node of this.#secondLooks.takeDue(this.#view.now)) {
+      this.#records.stirred.add(node);
+      this.#hearWitness(node);
+    }
     this.#look(plan);
     this.#secondLooks.askToWake(plan);
+  }
+
+  /** When a rerun will have got well past the point at which the job failed. */
+  #proofTime(rerun: AttemptId): number {
+    const { start, previous } = this.#view.attempts;
+    return start[rerun] + 2 * ranSeconds(this.#view, previous[rerun]) + MINUTE;
+  }
+
+  #hearWitness(node: NodeId): void {
+    const { attempts, jobs, now } = this.#view;
+    const failure = this.#witnesses.get(node)?.failure;
+    if (failure === undefined) return;
+    const rerun = jobs.lastAttempt[attempts.job[failure]];
+    if (attempts.state[rerun] !== AttemptState.running) return;
+    if (now >= this.#proofTime(rerun)) this.#records.vouchFor(attempts.job[failure]);
+    else this.#secondLooks.set(node, this.#proofTime(rerun));
+  }
+
+  /** One test at a time, unless the node has since been given another job and failed that too. */
+  #needsWitness(node: NodeId, { failures }: Streak): boolean {
+    const { jobs, attempts } = this.#view;
+    const witness = this.#witnesses.get(node);
+    if (witness === undefined || jobs.state[attempts.job[witness.failure]] >= JobState.completed)
+      return true;
+    return failures[failures.length - 1].attempt >= witness.attemptCount;
   }
 
   #look(plan: Plan): void {
@@ -158,15 +210,17 @@ export class BadNodes implements Remedy {
       if (found.mayGrow) this.#secondLooks.setOnce(node, now + found.outlivedSeconds);
       return;
     }
-    if (!isOpen && (likeliest !== node || latest.nodes.some((other) => suspects.has(other))))
-      return;
+    const chanceShare = found.odds / (1 + odds);
+    const standsOut = likeliest === node && (chanceShare >= LEAST_CHANCE || odds >= ODDS.sure);
+    if (!isOpen && (!standsOut || latest.nodes.some((other) => suspects.has(other)))) return;
 
     const facts = {
       ...{ node: cluster.nodes[node].name, count: found.failureCount },
-      ...{ elsewhere: found.elsewhereCount, chanceShare: found.odds / (1 + odds) },
+      ...{ elsewhere: found.elsewhereCount, chanceShare },
       culpritShare: found.odds / odds,
     };
-    const isSure = found.isProven || odds >= ODDS.sure;
+    const isPlain = odds >= ODDS.sure && found.outlivedSeconds <= QUICK_SECONDS;
+    const isSure = facts.culpritShare >= CULPRIT_SHARE && (found.isProven || isPlain);
     const finding = { isSure, outlivedSeconds: found.outlivedSeconds, facts };
     const wasSure = this.#findings.get(node)?.isSure;
     this.#findings.set(node, finding);
@@ -175,8 +229,7 @@ export class BadNodes implements Remedy {
       plan.propose({ kind: "avoid", node, reason: reason(BAD_NODE, SUSPECTED, facts) });
     }
     this.#rerunVictims(node, streak, finding, plan);
-    const isLeft = isSure && facts.culpritShare >= CULPRIT_SHARE && cluster.isAvoided(node);
-    if (isLeft && !wasSure) this.#moveWorkOff(node, finding, plan);
+    if (isSure && !wasSure && cluster.isAvoided(node)) this.#moveWorkOff(node, finding, plan);
   }
 
   #acquit(node: NodeId, hasWorked: boolean, plan: Plan): void {
@@ -189,7 +242,7 @@ export class BadNodes implements Remedy {
   }
 
   #close(node: NodeId): void {
-    this.#records.suspects.delete(node);
+    this.#records.acquit(node);
     this.#findings.delete(node);
     this.#witnesses.delete(node);
     this.#onTrialSince.delete(node);
@@ -216,7 +269,7 @@ export class BadNodes implements Remedy {
     if (isSure) {
       for (const attempt of givenUp) rerun(attempt, reason(BAD_NODE, RECORD, facts));
       streak.victims = streak.victims.filter((attempt) => stateOf(attempt) === JobState.undecided);
-    } else if (!(jobs.state[this.#witnesses.get(node) ?? NONE] < JobState.completed)) {
+    } else if (this.#needsWitness(node, streak)) {
       // If the node is sound after all, a rerun wastes as much again as the failure did.
       const costOf = (attempt: AttemptId): number =>
         attempts.cpus[attempt] * ranSeconds(view, attempt);

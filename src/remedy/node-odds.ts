@@ -1,3 +1,4 @@
+import { NO_LABEL } from "../core/dictionary.ts";
 import { type AttemptId, NONE, type NodeId } from "../core/jobs.ts";
 import type { View } from "../core/policies.ts";
 
@@ -13,6 +14,8 @@ const PROOF = 10;
 /** A running sibling that has outlived the failures counts for half of a completed one. */
 const SURVIVOR_WEIGHT = 0.5;
 const MOST_SURVIVORS = 16;
+/** Jobs without names share only their user, so no number of them says more than this many. */
+const MOST_NAMELESS = 1;
 
 /** How the jobs of one user and name have ended. */
 export class Kin {
@@ -140,7 +143,10 @@ export function chargeAgainst(
       else isOutlivedHere ||= start[attempt] >= start[first.attempt];
     }
     const since = kin.completed - first.completedBefore;
-    const completed = since + SURVIVOR_WEIGHT * Math.min(MOST_SURVIVORS, survivors);
+    const completed = Math.min(
+      kin.name === NO_LABEL ? MOST_NAMELESS : Infinity,
+      since + SURVIVOR_WEIGHT * Math.min(MOST_SURVIVORS, survivors),
+    );
     const failedHere = run.filter(({ isCounted }) => isCounted).length;
     const failed = kin.failed - first.failedBefore - failedHere;
     // A sibling that gets as far on this very node shows that the node is not what stops them.

@@ -29,7 +29,10 @@ export class NodeRecords implements Observer {
   readonly #working = new Set<NodeId>();
   /** Each job's latest failure, for as long as some streak holds it. */
   readonly #latest = new Map<JobId, Failure>();
+  /** Suspects one of whose jobs has since completed elsewhere. */
+  readonly #proven = new Set<NodeId>();
   #nodeEndings = 0;
+  #falseAlarms = 0;
   #provenCount = 0;
   #completedCount = 0;
   #failedCount = 0;
@@ -44,9 +47,15 @@ export class NodeRecords implements Observer {
 
   /** The odds that a node is bad before its streak is looked at: as often as nodes here have been. */
   priorOdds(node: NodeId): number {
-    return this.#working.has(node)
+    const odds = this.#working.has(node)
       ? (this.#provenCount + 1) / (this.#nodeEndings + 200)
       : (this.#provenCount + 0.2) / (this.#working.size + 10);
+    // Where errors come in bursts, streaks mislead more than the odds allow for.
+    return odds * Math.min(1, (this.#provenCount + 1) / (this.#falseAlarms + 1)) ** 2;
+  }
+
+  acquit(node: NodeId): void {
+    if (this.suspects.delete(node) && !this.#proven.delete(node)) this.#falseAlarms++;
   }
 
   /** The running attempts of one user and name, of the first thousand that are live. */
@@ -60,6 +69,12 @@ export class NodeRecords implements Observer {
       if (isKin && attempts.state[attempt] === AttemptState.running) running.push(attempt);
     }
     return running;
+  }
+
+  /** Its rerun has got so much further that the failure was not the job's own. */
+  vouchFor(job: JobId): void {
+    const failure = this.#latest.get(job);
+    if (failure !== undefined && !failure.isProven) this.#prove(failure);
   }
 
   /** Takes the node's failures off the other nodes that they spanned. */
@@ -110,13 +125,13 @@ export class NodeRecords implements Observer {
     kin.add(false);
     for (const { node } of placement) {
       this.#working.add(node);
-      if (this.#streaks[node] !== undefined) this.#clear(node);
+      if (this.#streaks[node] !== undefined) this.clear(node);
     }
     if (earlier !== undefined) this.#prove(earlier);
     this.#stirNodesOf(kin);
   }
 
-  #clear(node: NodeId): void {
+  clear(node: NodeId): void {
     for (const failure of this.#streaks[node]?.failures ?? []) this.#letGo(failure);
     this.#streaks[node] = undefined;
     if (this.suspects.has(node)) this.stirred.add(node);
@@ -127,15 +142,14 @@ export class NodeRecords implements Observer {
     if (--failure.holders === 0 && this.#latest.get(job) === failure) this.#latest.delete(job);
   }
 
-  /** The job has completed elsewhere, so its failure was not its own doing. */
   #prove(failure: Failure): void {
-    const isNews = failure.nodes.some(
-      (node) =>
-        this.suspects.has(node) && this.#streaks[node]?.failures.every(({ isProven }) => !isProven),
-    );
-    if (isNews) this.#provenCount++;
     failure.isProven = true;
-    for (const node of failure.nodes) this.stirred.add(node);
+    for (const node of failure.nodes) {
+      this.stirred.add(node);
+      if (!this.suspects.has(node) || this.#proven.has(node)) continue;
+      this.#proven.add(node);
+      this.#provenCount++;
+    }
   }
 
   #failed(attempt: AttemptId): void {

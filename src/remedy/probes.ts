@@ -7,9 +7,11 @@ import { reason } from "../core/reason.ts";
 import { HOUR, MINUTE } from "../core/units.ts";
 import { Alarms } from "./alarms.ts";
 import { expectedSeconds, isUrgent } from "./attempts.ts";
-import { BAD_NODE } from "./bad-nodes.ts";
+import { BAD_NODE, ON_TRIAL } from "./bad-nodes.ts";
 
 const LONGEST_REST_SECONDS = 12 * HOUR;
+/** A trial may cost a wide job, so a small one is awaited for this many rests. */
+const RESTS_BEFORE_TRIAL = 6;
 /** A probe is chosen among so many of the jobs that were queued last. */
 const CANDIDATES = 64;
 
@@ -82,11 +84,12 @@ export class Probes implements Remedy {
       }
       const since = Math.min(now, this.#rested.get(node) ?? now);
       this.#rested.set(node, since);
-      this.#rests.set(node, since + restSeconds);
-      if (now < since + restSeconds) return false;
+      const trialTime = since + RESTS_BEFORE_TRIAL * restSeconds;
+      this.#rests.set(node, trialTime);
+      if (now < trialTime) return false;
     }
     const wording = "it has rested for {restSeconds}, and is back on trial";
-    plan.propose({ kind: "trust", node, reason: reason("on-trial", wording, facts) });
+    plan.propose({ kind: "trust", node, reason: reason(ON_TRIAL, wording, facts) });
     return true;
   }
 

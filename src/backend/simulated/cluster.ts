@@ -41,7 +41,7 @@ export class SimulatedCluster {
     if (!isPlain) this.#post = new Post(scenario.reports ?? {}, new Random(seed));
     if (scenario.clusterPlaces) {
       const isClosed = (node: NodeId): boolean =>
-        this.#avoided.has(node) || this.machines.isDown(node);
+        this.#avoided.has(node) || this.machines.hasFault(node, "crash");
       this.#queue = new ClusterQueue(nodes, isClosed);
     }
   }

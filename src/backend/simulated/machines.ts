@@ -93,8 +93,8 @@ export class Machines {
     return this.#runs.isCutShort[attempt] === 0;
   }
 
-  isDown(node: NodeId): boolean {
-    return this.#faults.has(node, "crash");
+  hasFault(node: NodeId, fault: Fault): boolean {
+    return this.#faults.has(node, fault);
   }
 
   /** Moves the clock, at most to `nextTime`. Ends come in the order in which they were set. */
