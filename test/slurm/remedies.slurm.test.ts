@@ -69,6 +69,24 @@ describe.concurrent("remedies on Slurm", () => {
       expect(attempts.failed).toBeLessThan(24);
     });
 
+    test("a copy runs on another node, and the loser is stopped", async () => {
+      const run = `echo $SLURMD_NODENAME >>nodes; [ $FORESTALL_ATTEMPT != 1 ] || ${waitFor("never")}`;
+      const here = scene({ "jobs.json": sweep("twin", 1, run, { idempotent: true }) });
+      const { attempts } = await here.run("--remedy=replicate", "--set=risk=0");
+      expect(attempts).toEqual({ completed: 1, stopped: 1 });
+      expect(new Set(here.lines("nodes")).size).toBe(2);
+      expect(await here.shell("squeue -h -n twin")).toBe("");
+    });
+
+    test("a job migrates to another node", async () => {
+      const run = `echo $SLURMD_NODENAME >>nodes; [ $FORESTALL_ATTEMPT != 1 ] || ${waitFor("never")}`;
+      const here = scene({ "jobs.json": sweep("migrant", 1, run, { priority: "high" }) });
+      const { attempts } = await here.run("--remedy=tiered", "--set=risk=0");
+      expect(attempts).toEqual({ completed: 1, stopped: 1 });
+      const nodes = (await here.shell("squeue -h -t all -n migrant -o %N")).split("\n");
+      expect(new Set(nodes).size).toBe(2);
+    });
+
     test("standby is refused up front, with the reason", async () => {
       const ending = await scene({ "jobs.json": sweep("spare", 1, "true") }).start(
         "--remedy=standby",

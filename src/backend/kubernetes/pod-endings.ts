@@ -2,6 +2,7 @@ import type { V1ContainerStateTerminated, V1Pod } from "@kubernetes/client-node"
 import { Sign } from "../../core/attempts.ts";
 import type { Ended } from "../../core/events.ts";
 import type { Outcome } from "../../core/outcome.ts";
+import { launcherNotes } from "./launcher-notes.ts";
 import { secondsOf } from "./quantities.ts";
 
 /** `at` is NaN where the pod does not say. */
@@ -33,15 +34,17 @@ function endedContainers(pod: V1Pod): V1ContainerStateTerminated[] {
 
 /** What a container's own ending says. */
 export function containerCause({ reason, exitCode, message }: V1ContainerStateTerminated): Cause {
-  if (reason === "OOMKilled") {
-    const signs = exitCode === 0 ? Sign.hiddenFailure : undefined;
-    return { outcome: "out-of-memory", signs, detail: "killed at its memory limit" };
+  const notes = launcherNotes(message);
+  if (reason === "OOMKilled" || notes.hadMemoryKill) {
+    return { outcome: "out-of-memory", signs: exitCode === 0 ? Sign.hiddenFailure : undefined };
   }
+  if (notes.timedOut) return { outcome: "timeout" };
   if (reason === "Unknown" || reason === "ContainerStatusUnknown") {
     return { outcome: "node-failure", detail: "its node lost track of the container" };
   }
   if (reason === "StartError" || reason === "ContainerCannotRun") {
-    const isOwnFault = /executable file not found|no such file|exec format/.test(message ?? "");
+    if (/OOM-killed/.test(message ?? "")) return { outcome: "out-of-memory", detail: message };
+    const isOwnFault = /exec: "|exec format|chdir to cwd/.test(message ?? "");
     return { outcome: "failed", signs: isOwnFault ? Sign.cannotStart : undefined, detail: message };
   }
   return { outcome: exitCode === 0 ? "completed" : "failed" };

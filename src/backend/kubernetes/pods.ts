@@ -1,6 +1,7 @@
 import type { V1Pod } from "@kubernetes/client-node";
 import { Sign } from "../../core/attempts.ts";
 import type { HistoryRow } from "../../core/history-rows.ts";
+import { INDEX_ANNOTATION, NAME_ANNOTATION, QUEUE_LABEL } from "./labels.ts";
 import {
   containerCause,
   interferenceWith,
@@ -9,8 +10,6 @@ import {
   podStartedAt,
 } from "./pod-endings.ts";
 import { parseQuantity, secondsOf } from "./quantities.ts";
-
-const INDEX = "batch.kubernetes.io/job-completion-index";
 
 /**
  * A pod's attempts, oldest first: one for each container's last restart in place, then the pod's
@@ -45,7 +44,7 @@ function seen({ outcome, signs }: ReturnType<typeof containerCause>): Partial<Hi
 function requestOf(pod: V1Pod): HistoryRow {
   const { namespace = "", name = "", labels, annotations, ownerReferences } = pod.metadata ?? {};
   const owner = ownerReferences?.[0];
-  const index = annotations?.[INDEX] ?? labels?.[INDEX];
+  const index = annotations?.[INDEX_ANNOTATION] ?? labels?.[INDEX_ANNOTATION];
   const own = index === undefined ? owner?.name : `${owner?.name}[${index}]`;
   const containers = pod.spec?.containers ?? [];
   const sum = (resource: string, first: "requests" | "limits"): number => {
@@ -63,10 +62,10 @@ function requestOf(pod: V1Pod): HistoryRow {
     user: namespace,
     // A CronJob or a generated name ends in a part that differs each time.
     name:
-      annotations?.["forestall.dev/name"] ??
+      annotations?.[NAME_ANNOTATION] ??
       labels?.["app.kubernetes.io/name"] ??
       family.replace(/-(\d*|[bcdfghjklmnpqrstvwxz2456789]{5,10})$/, ""),
-    queue: labels?.["kueue.x-k8s.io/queue-name"],
+    queue: labels?.[QUEUE_LABEL],
     priority: pod.spec?.priority,
     submit: secondsOf(pod.metadata?.creationTimestamp),
     cpus: sum("cpu", "requests"),

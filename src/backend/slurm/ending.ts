@@ -120,10 +120,7 @@ function judgeExit({ launch, claim, state, record, isStopping, logTail }: Eviden
   if (status === undefined && state !== "FAILED") {
     return { outcome: "lost", detail: "it left Slurm's queue without a record of its end" };
   }
-  const diagnosis = diagnoseFailure(logTail(), launch.command.env);
-  return claim.wasWarned && diagnosis.detail === undefined
-    ? { outcome: "timeout", detail: "it ended on its warning signal" }
-    : diagnosis;
+  return diagnoseFailure(logTail(), launch.command.env, claim.wasWarned);
 }
 
 export function judge(evidence: Evidence): Verdict {

@@ -65,10 +65,10 @@ export class Follower {
   /** With nothing else under way, all that follows waits for the news. */
   #expectEnd(): void {
     const { tasks, pace } = this.#context;
-    for (const task of tasks.open) {
-      if (task.chunk && !task.hasExited && !task.withdrawal) return pace.hear("routine", now());
-    }
-    pace.hear("pressing", now());
+    const isBusy = [...tasks.open].some(
+      (task) => task.chunk && !task.hasExited && !task.withdrawal,
+    );
+    pace.hear(isBusy ? "routine" : "pressing", now());
   }
 
   async query(): Promise<void> {
@@ -92,6 +92,10 @@ export class Follower {
       }
     }
     if (left.length > 0) await this.#settler.settle(left);
+    // An end that is imminent is worth a few quick looks, but an epilog may hang for hours.
+    const isLeaving = ({ leavingAt = 0, leftAt }: Task): boolean =>
+      leftAt === undefined && now() - leavingAt < LEAVING_SECONDS;
+    if ([...tasks.open].some(isLeaving)) this.#expectEnd();
   }
 
   async #listQueue(): Promise<QueueRow[] | undefined> {
@@ -147,11 +151,7 @@ export class Follower {
     }
     task.leftAt = undefined;
     if (!task.end) reportNote(context, task, waitingNote(row));
-    if (row.state === "COMPLETING" || task.hasExited || task.withdrawal) {
-      // An end that is imminent is worth a few quick looks, but an epilog may hang for hours.
-      task.leavingAt ??= now();
-      if (now() - task.leavingAt < LEAVING_SECONDS) this.#expectEnd();
-    }
+    if (row.state === "COMPLETING" || task.hasExited || task.withdrawal) task.leavingAt ??= now();
     return false;
   }
 

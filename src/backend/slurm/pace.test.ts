@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { HOUR, MINUTE } from "../../core/units.ts";
+import { SlowStart } from "../slow-start.ts";
 import { Pace } from "./pace.ts";
-import { SlowStart } from "./slow-start.ts";
 
 function queriesInLastMinute(hear: (pace: Pace, now: number) => void): number {
   const pace = new Pace(0);

@@ -3,6 +3,8 @@ import type { Abilities, Backend, BackendSettings, Launch, Order } from "../../c
 import type { JobSpec } from "../../core/job-spec.ts";
 import type { AttemptId } from "../../core/jobs.ts";
 import type { NodeSpec } from "../../core/nodes.ts";
+import { stoppingFault } from "../faults.ts";
+import { SlowStart } from "../slow-start.ts";
 import { Allowance } from "./allowance.ts";
 import { Changes, resize } from "./changes.ts";
 import type { Environment } from "./commands.ts";
@@ -14,7 +16,6 @@ import { checkWithSlurm, kindsOf } from "./preflight.ts";
 import { Records, type Submission } from "./records.ts";
 import type { SlurmOptions } from "./settings.ts";
 import { readSite, type Site } from "./site.ts";
-import { SlowStart } from "./slow-start.ts";
 import { Submitter } from "./submitter.ts";
 import { type Context, now, reportEnd, type Task, Tasks } from "./tasks.ts";
 
@@ -85,11 +86,13 @@ class SlurmBackend implements Backend {
   }
 
   async reconcile(launches: readonly Launch[]): Promise<void> {
-    const { tasks, records, site } = this.#context;
+    const { tasks, records, site, settings } = this.#context;
     for (const launch of launches) tasks.add(launch, site);
     for (const submission of records.submissions()) tasks.addChunk(submission);
     this.#reportWindow();
-    this.#loop = this.#run().catch((error: Error) => this.#context.settings.fail(error));
+    this.#loop = this.#run().catch((error: Error) =>
+      settings.fail("syscall" in error ? stoppingFault(error, records.folder) : error),
+    );
   }
 
   carryOut(orders: readonly Order[]): void {

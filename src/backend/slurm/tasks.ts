@@ -1,6 +1,7 @@
 import type { BackendSettings, Launch } from "../../core/backend.ts";
 import type { Ended } from "../../core/events.ts";
 import type { AttemptId } from "../../core/jobs.ts";
+import type { SlowStart } from "../slow-start.ts";
 import type { Allowance } from "./allowance.ts";
 import type { Environment } from "./commands.ts";
 import { formatIndexes } from "./option-values.ts";
@@ -11,7 +12,6 @@ import { expandNodes } from "./sacct/node-list.ts";
 import { ARGUMENT_VARIABLE, placementOf, settingsOf } from "./settings.ts";
 import type { Site } from "./site.ts";
 import { type Rules, rulesFor } from "./site-rules.ts";
-import type { SlowStart } from "./slow-start.ts";
 
 export type Sizes = Pick<Launch, "memoryBytes" | "limitSeconds">;
 

@@ -15,6 +15,11 @@ import {
   stateOption,
 } from "../flags.ts";
 import { addHistoryFlags, type HistoryFlags, historyOptions } from "../history-flags.ts";
+import {
+  addKubernetesFlags,
+  type KubernetesFlags,
+  kubernetesOptions,
+} from "../kubernetes-flags.ts";
 import { emit, type OutputFlags } from "../output.ts";
 import { Progress } from "../progress.ts";
 import { hooksForSignals } from "../run-signals.ts";
@@ -37,6 +42,7 @@ interface RunFlags
     OutputFlags,
     ServeFlags,
     SlurmFlags,
+    KubernetesFlags,
     Omit<HistoryFlags, "on">,
     Pick<RunOptions, PassedOn> {
   on?: "local" | "slurm" | "kubernetes";
@@ -71,12 +77,14 @@ export function define(command: Command): void {
     .addOption(new Option("--wait-for-lock").hideHelp());
   addServeFlags(command);
   addSlurmFlags(command.optionsGroup("On Slurm:"));
-  addHistoryFlags(command, { without: ["--anonymize", "--all-users"] }).action(runBatch);
+  addKubernetesFlags(command.optionsGroup("On Kubernetes:"));
+  addHistoryFlags(command, ["--anonymize", "--all-users"]).action(runBatch);
   examples(command, [
     "forestall run jobs.yaml",
     "forestall run commands.txt --cpus 8 --memory 32G",
     `printf 'gzip %s\\n' *.csv | forestall run -`,
     "forestall run job.sbatch --detach",
+    "forestall run jobs.yaml --on kubernetes --image python:3.13 --volume data:/data",
   ]);
 }
 
@@ -102,6 +110,7 @@ async function runBatch(
     parameters: flags.set,
     historyOptions: historyOptions({ ...flags, on: undefined }),
     slurm: slurmOptions(flags, on),
+    kubernetes: kubernetesOptions(flags, on),
     serve: undefined,
   };
   if (await handOverToSlurm(options, flags)) return;

@@ -1,5 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import type { KubernetesOptions } from "../../backend/kubernetes/options.ts";
 import type { SlurmOptions } from "../../backend/slurm/settings.ts";
 import type { Backend, BackendSettings } from "../../core/backend.ts";
 import { InputError } from "../../core/errors.ts";
@@ -14,6 +15,7 @@ import type { Inbox } from "./inbox.ts";
 export type Venue =
   | { on: "local"; nodes: readonly NodeSpec[] }
   | { on: "slurm"; options: SlurmOptions }
+  | { on: "kubernetes"; options: KubernetesOptions }
   | { on: "custom"; open?(settings: BackendSettings): Promise<Backend> };
 
 export async function openBackend(
@@ -36,6 +38,10 @@ export async function openBackend(
       return (await import("../../backend/local/local.ts")).openLocal(settings, [...venue.nodes]);
     case "slurm":
       return (await import("../../backend/slurm/slurm.ts")).openSlurm(settings, venue.options);
+    case "kubernetes": {
+      const { openKubernetes } = await import("../../backend/kubernetes/kubernetes.ts");
+      return openKubernetes(settings, venue.options);
+    }
     case "custom":
       if (venue.open !== undefined) return venue.open(settings);
       throw new InputError(

@@ -1,3 +1,4 @@
+import type { KubernetesOptions } from "../../backend/kubernetes/options.ts";
 import type { SlurmOptions } from "../../backend/slurm/settings.ts";
 import type { Backend, BackendSettings } from "../../core/backend.ts";
 import type { History } from "../../core/history.ts";
@@ -14,6 +15,7 @@ export interface RunOptions extends CapacityOptions, RunHooks {
   /** By default `local`, or `slurm` for a Slurm script. A function opens a backend of your own. */
   on?: "local" | "slurm" | "kubernetes" | ((settings: BackendSettings) => Promise<Backend>);
   slurm?: SlurmOptions;
+  kubernetes?: KubernetesOptions;
   /** The arguments of a Slurm script. */
   scriptArguments?: readonly string[];
   /** The state folder: `.forestall` by default. */

@@ -37,6 +37,7 @@ export async function prepareBatch(options: RunOptions): Promise<{ batch: Batch;
   }
   const batch = typeof jobs === "string" ? await readBatch(jobs) : jobs;
   if (typeof on === "function") return { batch, venue: { on: "custom", open: on } };
+  if (on === "kubernetes") return { batch, venue: { on, options: options.kubernetes ?? {} } };
 
   const { thisMachine } = await import("../../backend/local/machine.ts");
   const nodes = await nodesFrom(options, [thisMachine()]);

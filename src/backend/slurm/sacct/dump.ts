@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { InputError } from "../../../core/errors.ts";
 import { outputOf, ownUserId } from "../commands.ts";
+import { freshDelimiter } from "./delimiter.ts";
 import { sacctArguments } from "./records.ts";
 
 export interface DumpRequest {
@@ -10,6 +11,7 @@ export interface DumpRequest {
   /** Only jobs that had not ended this long ago. */
   readonly agoSeconds: number;
   readonly allUsers: boolean;
+  readonly signal?: AbortSignal;
 }
 
 /** What `sacct` prints for every attempt and step, unabridged, as a stream of any length. */
@@ -17,9 +19,10 @@ export async function* sacctDump({
   fields,
   agoSeconds,
   allUsers,
+  signal,
 }: DumpRequest): AsyncIterable<Buffer> {
   const args = [
-    ...sacctArguments(fields),
+    ...sacctArguments(fields, freshDelimiter()),
     `--starttime=now-${Math.max(1, Math.ceil(agoSeconds))}`,
     // Root would get everyone's jobs without asking.
     allUsers ? "--allusers" : `--user=${ownUserId()}`,
@@ -32,12 +35,19 @@ export async function* sacctDump({
       "sacct was not found. Run this on a login node, or name a dump made there.",
     );
   });
+  const giveUp = (): boolean => child.kill();
+  signal?.addEventListener("abort", giveUp);
   try {
     const [closed, stderr] = [once(child, "close"), text(child.stderr)];
     yield* child.stdout;
     const [status] = await closed;
-    outputOf("sacct", { isOk: status === 0, stdout: "", stderr: await stderr });
+    outputOf("sacct", {
+      isOk: status === 0,
+      stdout: "",
+      stderr: (await stderr) || "it did not answer",
+    });
   } finally {
+    signal?.removeEventListener("abort", giveUp);
     child.kill();
   }
 }

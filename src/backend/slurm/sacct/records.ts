@@ -7,9 +7,9 @@ import { parseExitCode, parseSlurmBytes, parseSlurmSeconds, parseTres } from "./
 const DELIMITER = "\x1f";
 
 /** The arguments that print these fields for every attempt and step, exactly and unabridged. */
-export function sacctArguments(fields: readonly string[]): string[] {
+export function sacctArguments(fields: readonly string[], delimiter: string = DELIMITER): string[] {
   const format = `--format=${fields.join(",")}`;
-  return ["--parsable2", "--duplicates", "--noconvert", `--delimiter=${DELIMITER}`, format];
+  return ["--parsable2", "--duplicates", "--noconvert", `--delimiter=${delimiter}`, format];
 }
 
 /** What `parseSacct` reads. The name is last, since it alone may hold a line break. */

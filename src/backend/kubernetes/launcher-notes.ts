@@ -1,0 +1,22 @@
+/** What launcher.sh left in a container's termination message. */
+export interface LauncherNotes {
+  readonly peakMemoryBytes: number | undefined;
+  readonly cpuSeconds: number | undefined;
+  readonly hadMemoryKill: boolean;
+  readonly timedOut: boolean;
+  readonly wasWarned: boolean;
+}
+
+export function launcherNotes(message: string = ""): LauncherNotes {
+  const most = new Map<string, number>();
+  for (const [, name, amount = 0] of message.matchAll(/forestall (\w+)(?: (\d+))?$/gm)) {
+    most.set(name, Math.max(most.get(name) ?? 0, Number(amount)));
+  }
+  return {
+    peakMemoryBytes: most.get("peak") || undefined,
+    cpuSeconds: (most.get("cpu") ?? 0) / 1e6 || undefined,
+    hadMemoryKill: most.has("oom"),
+    timedOut: most.has("timeout"),
+    wasWarned: most.has("warned"),
+  };
+}
