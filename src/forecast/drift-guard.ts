@@ -1,27 +1,65 @@
-import { T } from "./models/questions.ts";
+import { T } from "./tune.ts";
 
 /** The comparison fades over about this many jobs, or bursts of jobs. */
 const MEMORY_JOBS = T.mem ?? 1000;
-/** The model's share before any evidence, and the squared disagreement that this guess is worth. */
-const FIRST_TRUST = T.t0 ?? 0.8;
+/** The squared disagreement that the first guess at the shares is worth. */
 const FIRST_EVIDENCE = T.e0 ?? 1;
 
-/** Mixes the model with the simple rule, in the share that would lately have erred least. */
-export class DriftGuard {
-  #agreement = 0;
-  #disagreement = 0;
+/** Three chances of one job's failing. */
+export interface Opinions {
+  model: number;
+  /** The running regression's, which follows drift sooner than a refit can. */
+  leaning: number;
+  rule: number;
+}
 
-  /** From 0, when the simple rule alone speaks, to 1. */
-  get trust(): number {
-    const best =
-      (this.#agreement + FIRST_TRUST * FIRST_EVIDENCE) / (this.#disagreement + FIRST_EVIDENCE);
-    return Math.max(0, Math.min(1, best));
+/** Mixes the opinions in the shares that would lately have erred least. The rule has the rest. */
+export class DriftGuard {
+  modelShare: number;
+  #leaningShare: number;
+  readonly #first: Omit<Opinions, "rule">;
+  /** Fading sums of products of the model's gap from the rule, the leaning's, and the truth's. */
+  #modelModel = 0;
+  #modelLeaning = 0;
+  #leaningLeaning = 0;
+  #modelTruth = 0;
+  #leaningTruth = 0;
+
+  constructor(firstShares: Omit<Opinions, "rule">) {
+    this.#first = firstShares;
+    this.modelShare = firstShares.model;
+    this.#leaningShare = firstShares.leaning;
   }
 
-  learn(modelChance: number, ruleChance: number, hasFailed: boolean, weight: number): void {
+  mix({ model, leaning, rule }: Opinions): number {
+    return rule + this.modelShare * (model - rule) + this.#leaningShare * (leaning - rule);
+  }
+
+  learn({ model, leaning, rule }: Opinions, hasFailed: boolean, weight: number): void {
     const kept = Math.exp(-weight / MEMORY_JOBS);
-    const gap = modelChance - ruleChance;
-    this.#agreement = kept * this.#agreement + weight * gap * (Number(hasFailed) - ruleChance);
-    this.#disagreement = kept * this.#disagreement + weight * gap * gap;
+    const [modelGap, leaningGap, truthGap] = [
+      model - rule,
+      leaning - rule,
+      Number(hasFailed) - rule,
+    ];
+    this.#modelModel = kept * this.#modelModel + weight * modelGap * modelGap;
+    this.#modelLeaning = kept * this.#modelLeaning + weight * modelGap * leaningGap;
+    this.#leaningLeaning = kept * this.#leaningLeaning + weight * leaningGap * leaningGap;
+    this.#modelTruth = kept * this.#modelTruth + weight * modelGap * truthGap;
+    this.#leaningTruth = kept * this.#leaningTruth + weight * leaningGap * truthGap;
+    this.#reshare();
+  }
+
+  /** One round of coordinate descent on the least squares, which move little with each job. */
+  #reshare(): void {
+    const best = (pull: number, squares: number, first: number): number =>
+      Math.max(0, (pull + first * FIRST_EVIDENCE) / (squares + FIRST_EVIDENCE));
+    const modelPull = this.#modelTruth - this.#leaningShare * this.#modelLeaning;
+    const model = best(modelPull, this.#modelModel, this.#first.model);
+    const leaningPull = this.#leaningTruth - model * this.#modelLeaning;
+    const leaning = best(leaningPull, this.#leaningLeaning, this.#first.leaning);
+    const total = Math.max(1, model + leaning);
+    this.modelShare = model / total;
+    this.#leaningShare = leaning / total;
   }
 }

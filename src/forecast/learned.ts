@@ -6,9 +6,10 @@ import { Random } from "../core/random.ts";
 import { type Reason, reason } from "../core/reason.ts";
 import { fitInBackground } from "../learn/background.ts";
 import { fit, type Model } from "../learn/models.ts";
-import { DriftGuard } from "./drift-guard.ts";
-import { AGE_ROW_WIDTH, writeAgeRow } from "./features/age.ts";
-import { type Dossier, Dossiers } from "./features/dossiers.ts";
+import { DriftGuard, type Opinions } from "./drift-guard.ts";
+import { atAge, LEANING_COLUMN, LOAD_COLUMN, rowWidth } from "./features/columns.ts";
+import type { Dossier } from "./features/dossier.ts";
+import { Dossiers } from "./features/dossiers.ts";
 import { LastForecaster } from "./last.ts";
 import { Answerer, type Order } from "./models/answerer.ts";
 import { Examples } from "./models/examples.ts";
@@ -27,7 +28,8 @@ import {
   RUN_TIME,
   RUN_TIME_QUANTILES,
 } from "./models/questions.ts";
-import { isTelling } from "./siblings.ts";
+import { isOfLimits } from "./pattern-odds.ts";
+import { isResized, isTelling } from "./siblings.ts";
 
 export interface LearnedSettings extends FailureSettings {
   readonly seed?: number;
@@ -40,8 +42,11 @@ const HALVING_NEWS = 2;
 
 /** Fitted models, over the simple rule, which answers whatever they cannot or cannot yet. */
 export class LearnedForecaster extends LastForecaster {
-  readonly #dossiers = new Dossiers(this.siblings, this.labels);
-  readonly #guard = new DriftGuard();
+  readonly #dossiers: Dossiers;
+  readonly #guard = new DriftGuard({ model: 0.75, leaning: 0.15 });
+  /** Where the rule has worked out that a limit is too small, the model may never have seen one. */
+  readonly #guardOfLimits = new DriftGuard({ model: 0.15, leaning: 0.05 });
+  readonly #hasLeaning: boolean;
   readonly #isUnguarded: boolean;
   readonly #examples: Examples;
   readonly #failure: Answerer;
@@ -50,7 +55,6 @@ export class LearnedForecaster extends LastForecaster {
   readonly #failureAtAge: Answerer;
   readonly #cancelAtAge: Answerer;
   readonly #answerers: readonly Answerer[];
-  readonly #ageRow = new Float32Array(AGE_ROW_WIDTH);
   /** The fits that have been handed out and have yet to come back. */
   #orders: readonly Order[] = [];
 
@@ -59,7 +63,10 @@ export class LearnedForecaster extends LastForecaster {
     const { seed = 1, isUnguarded = false } = settings;
     const failure = failureQuestion(model, settings);
     this.#isUnguarded = isUnguarded;
-    this.#examples = new Examples(new Random(seed));
+    const hasLoad = failure.columns.includes(LOAD_COLUMN);
+    this.#dossiers = new Dossiers(this.siblings, this.labels, hasLoad);
+    this.#hasLeaning = failure.columns.includes(LEANING_COLUMN);
+    this.#examples = new Examples(rowWidth(hasLoad), new Random(seed));
     this.#answerers = [failure, CAUSE, RUN_TIME, FAILURE_AT_AGE, CANCEL_AT_AGE].map(
       (question) => new Answerer(question, seed),
     );
@@ -108,20 +115,13 @@ export class LearnedForecaster extends LastForecaster {
     this.#orders = [];
   }
 
-  /** What the model alone says, with no guard. NaN until it has been fitted. */
-  #modelChance(job: JobId): number {
-    const dossier = this.#dossierOf(job);
-    if (dossier === undefined) return NaN;
-    return this.#failure.recall(dossier.row)?.[1] ?? NaN;
-  }
-
   override failureChance(job: JobId): number {
-    const ruleChance = super.failureChance(job);
-    const modelChance = this.#modelChance(job);
-    if (Number.isNaN(modelChance)) return ruleChance;
-    if (this.#isUnguarded) return modelChance;
+    const pattern = this.patternNow(job);
+    const opinions = this.#opinionsOn(job, pattern);
+    if (opinions === undefined) return this.chanceOf(pattern);
+    if (this.#isUnguarded) return opinions.model;
     const freshness = HALVING_NEWS / (HALVING_NEWS + this.#newsOf(job));
-    return ruleChance + this.#guard.trust * freshness * (modelChance - ruleChance);
+    return opinions.rule + freshness * (this.#guardOf(pattern).mix(opinions) - opinions.rule);
   }
 
   override failureChanceAtAge(attempt: AttemptId, ageSeconds: number): number {
@@ -136,7 +136,7 @@ export class LearnedForecaster extends LastForecaster {
 
   override cause(job: JobId): Outcome {
     const chances = this.#freshAnswer(this.#cause, job);
-    if (chances === undefined) return super.cause(job);
+    if (chances === undefined || isOfLimits(this.patternNow(job))) return super.cause(job);
     return OUTCOMES[this.#cause.outcomes[chances.indexOf(Math.max(...chances))]];
   }
 
@@ -155,10 +155,11 @@ export class LearnedForecaster extends LastForecaster {
 
   override reasons(job: JobId): Reason[] {
     const reasons = super.reasons(job);
-    const modelShare = this.#modelChance(job);
-    if (Number.isNaN(modelShare)) return reasons;
+    const pattern = this.patternNow(job);
+    const modelShare = this.#opinionsOn(job, pattern)?.model;
+    if (modelShare === undefined || isOfLimits(pattern)) return reasons;
     const wording =
-      this.#guard.trust < 0.5
+      this.#guard.modelShare < 1 / 3
         ? "the model has lately done worse than the record of similar jobs, so that counts most"
         : "a model of {count} past attempts puts the risk at {modelShare}";
     return [...reasons, reason("model", wording, { count: this.#examples.seen, modelShare })];
@@ -166,11 +167,20 @@ export class LearnedForecaster extends LastForecaster {
 
   /** A dossier no longer describes a job that a remedy has resized. */
   #dossierOf(job: JobId): Dossier | undefined {
-    const { jobs } = this.view;
-    const isResized =
-      jobs.memoryBytes[job] !== jobs.askedMemoryBytes[job] ||
-      jobs.limitSeconds[job] !== jobs.askedLimitSeconds[job];
-    return isResized ? undefined : this.#dossiers.of(job);
+    return isResized(this.view, job) ? undefined : this.#dossiers.of(job);
+  }
+
+  /** Undefined until the model has been fitted. */
+  #opinionsOn(job: JobId, pattern: number): Opinions | undefined {
+    const dossier = this.#dossierOf(job);
+    const model = dossier && this.#failure.recall(dossier)?.[1];
+    if (dossier === undefined || model === undefined) return undefined;
+    const rule = this.chanceOf(pattern);
+    return { model, leaning: this.#hasLeaning ? dossier.row[LEANING_COLUMN] : rule, rule };
+  }
+
+  #guardOf(pattern: number): DriftGuard {
+    return isOfLimits(pattern) ? this.#guardOfLimits : this.#guard;
   }
 
   #newsOf(job: JobId): number {
@@ -181,37 +191,26 @@ export class LearnedForecaster extends LastForecaster {
   /** Twins that have ended since a job was submitted know more than its dossier does. */
   #freshAnswer(answerer: Answerer, job: JobId): Float64Array | undefined {
     const dossier = this.#dossierOf(job);
-    return dossier && this.#newsOf(job) === 0 ? answerer.recall(dossier.row) : undefined;
+    return dossier && this.#newsOf(job) === 0 ? answerer.recall(dossier) : undefined;
   }
 
   #chanceAtAge(answerer: Answerer, attempt: AttemptId, ageSeconds: number): number | undefined {
     const dossier = this.#dossierOf(this.view.attempts.job[attempt]);
-    const atStart = this.#dossiers.atStartOf(attempt);
-    if (dossier === undefined || atStart === undefined) return undefined;
-    return answerer.answer(writeAgeRow(dossier.row, atStart, ageSeconds, this.#ageRow))?.[1];
+    return dossier?.hasStarted ? answerer.answer(atAge(dossier.row, ageSeconds))?.[1] : undefined;
   }
 
   #keepExample(attempt: AttemptId): void {
     const { attempts } = this.view;
     const job = attempts.job[attempt];
     const dossier = this.#dossierOf(job);
-    const atStart = this.#dossiers.atStartOf(attempt);
     const outcome = attempts.outcome[attempt];
-    if (dossier === undefined || atStart === undefined || !isTelling(outcome)) return;
+    if (!dossier?.hasStarted || attempts.isCopy[attempt] || !isTelling(outcome)) return;
     const end = attempts.end[attempt];
-    const seconds = end - attempts.start[attempt];
-    const { row, burst } = dossier;
-    const example = this.#examples.offer({
-      atSubmission: row,
-      atStart,
-      burst,
-      outcome,
-      seconds,
-      end,
-    });
+    const example = this.#examples.offer(dossier, outcome, end - attempts.start[attempt], end);
     if (example === undefined || !this.#failure.isFitted) return;
     // The model has not yet been fitted on this attempt, so this is a fair test of it.
-    const ruleChance = this.chanceOf(this.patternAtSubmission(job));
-    this.#guard.learn(this.#modelChance(job), ruleChance, hasFailed(example), evidenceIn(example));
+    const pattern = this.patternAtSubmission(job);
+    const opinions = this.#opinionsOn(job, pattern);
+    if (opinions) this.#guardOf(pattern).learn(opinions, hasFailed(example), evidenceIn(example));
   }
 }

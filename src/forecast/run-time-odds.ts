@@ -3,12 +3,16 @@ import type { AttemptId, JobId } from "../core/jobs.ts";
 import { KeyIndex } from "../core/key-index.ts";
 import type { View } from "../core/policies.ts";
 import { RUN_BINS, type RunTimes, runBinOf } from "../core/run-times.ts";
-import { DAY, HOUR } from "../core/units.ts";
+import { DAY, HOUR, MINUTE } from "../core/units.ts";
+
+type Known = Pick<View, "now" | "jobs" | "attempts">;
 
 /** One body of evidence: the recent attempts that are like a job in some way. */
 export interface Witness {
   readonly alike: "twins" | "user-and-limit" | "user" | "limit";
   readonly weight: number;
+  /** It has half of that weight once it has seen this many attempts. */
+  readonly halfCount: number;
   /** About how many of the latest attempts it remembers. */
   readonly memory: number;
   /** It counts half once it has had no news for this long. */
@@ -25,14 +29,14 @@ export interface OddsSettings {
 /** From `npm run bench -- tune-forecast`. */
 export const ODDS_SETTINGS: OddsSettings = {
   witnesses: [
-    { alike: "twins", weight: 10, memory: 2, staleSeconds: HOUR },
-    { alike: "twins", weight: 5, memory: 12, staleSeconds: 30 * DAY },
-    { alike: "user-and-limit", weight: 1.5, memory: 12, staleSeconds: 7 * DAY },
-    { alike: "user", weight: 2, memory: 2, staleSeconds: HOUR },
-    { alike: "user", weight: 0.6, memory: 50, staleSeconds: 30 * DAY },
-    { alike: "limit", weight: 0.6, memory: 500, staleSeconds: Infinity },
+    { alike: "twins", weight: 1.5, halfCount: 2, memory: 2, staleSeconds: 4 * HOUR },
+    { alike: "twins", weight: 3, halfCount: 24, memory: 50, staleSeconds: 30 * DAY },
+    { alike: "user-and-limit", weight: 0.5, halfCount: 4, memory: 6, staleSeconds: 42 * HOUR },
+    { alike: "user", weight: 0.7, halfCount: 1, memory: 2.8, staleSeconds: MINUTE },
+    { alike: "user", weight: 0.4, halfCount: 16, memory: 50, staleSeconds: 30 * DAY },
+    { alike: "limit", weight: 0.5, halfCount: 16, memory: 500, staleSeconds: Infinity },
   ],
-  runningWeight: 5,
+  runningWeight: 2.5,
 };
 
 /** With nothing else to go by, any order of magnitude up to the limit or a day is as likely. */
@@ -72,12 +76,12 @@ export class RunTimeOdds {
     for (let slot = 0; slot < this.#index.size; slot++) this.#records[slot * WIDTH + RUNNING] = 0;
   }
 
-  started(view: View, attempt: AttemptId): void {
+  started(view: Known, attempt: AttemptId): void {
     this.#countRunning(view, attempt, 1);
   }
 
   /** For an attempt that ran. */
-  ended(view: View, attempt: AttemptId): void {
+  ended(view: Known, attempt: AttemptId): void {
     const { job, start, end } = view.attempts;
     const { witnesses } = this.#settings;
     const bin = runBinOf(end[attempt] - start[attempt]);
@@ -89,7 +93,7 @@ export class RunTimeOdds {
     }
   }
 
-  foresee(view: View, job: JobId, times: RunTimes): void {
+  foresee(view: Known, job: JobId, times: RunTimes): void {
     const { witnesses } = this.#settings;
     const { chances } = times;
     const records = this.#records;
@@ -105,10 +109,10 @@ export class RunTimeOdds {
       const slot = this.#keyOf(view, job, witness).find();
       if (slot < 0) continue;
       if (witness === 0) twins = slot;
-      const { weight, staleSeconds } = witnesses[witness];
+      const { weight, halfCount, staleSeconds } = witnesses[witness];
       const at = slot * WIDTH;
       const staleness = 1 + Math.max(0, view.now - this.#newsAt[slot]) / staleSeconds;
-      const scale = weight / (staleness * (records[at + TOTAL] + 1));
+      const scale = weight / (staleness * (records[at + TOTAL] + halfCount));
       const endBin = records[at + END_BIN] | 0;
       for (let bin = records[at + FROM_BIN] | 0; bin < endBin; bin++) {
         chances[bin] += scale * records[at + bin];
@@ -155,7 +159,7 @@ export class RunTimeOdds {
     for (let bin = firstBin; bin <= lastBin; bin++) chances[bin] *= growth;
   }
 
-  #countRunning(view: View, attempt: AttemptId, sign: number): void {
+  #countRunning(view: Known, attempt: AttemptId, sign: number): void {
     const slot = this.#intern(view, view.attempts.job[attempt], 0);
     const running = Math.max(0, this.#records[slot * WIDTH + RUNNING] + sign);
     this.#records[slot * WIDTH + RUNNING] = running;
@@ -164,7 +168,7 @@ export class RunTimeOdds {
     this.#meanStart[slot] += (sign * lead) / running;
   }
 
-  #intern(view: View, job: JobId, witness: number): number {
+  #intern(view: Known, job: JobId, witness: number): number {
     if (this.#index.size === MOST_RECORDS) {
       this.#index = new KeyIndex();
       this.#records.fill(0);
@@ -178,7 +182,7 @@ export class RunTimeOdds {
     return slot;
   }
 
-  #keyOf({ jobs }: View, job: JobId, witness: number): KeyIndex {
+  #keyOf({ jobs }: Known, job: JobId, witness: number): KeyIndex {
     const { alike } = this.#settings.witnesses[witness];
     const limitSeconds = jobs.askedLimitSeconds[job];
     const key = this.#index.begin(witness);

@@ -1,57 +1,65 @@
-import { columnNamed, ROW_WIDTH } from "./columns.ts";
-import { CLOSE_KINSHIPS } from "./kinships.ts";
+import { CLOSE_KINSHIPS, KINSHIPS } from "./kinships.ts";
 import { Field } from "./records.ts";
 
-/** Logarithms of run times, against which an age is set. */
-const RUN_FIELDS = [Field.completedRun, Field.longestCompletedRun, Field.failedRun, Field.lastRun];
-const FIELDS = [
-  ...RUN_FIELDS,
-  Field.completedRunVariance,
-  Field.longShare,
-  Field.longerShare,
-  Field.quickShare,
-  Field.running,
-];
-const LIMIT = columnNamed("limit");
+/** Logarithms of run times, against which an age is set; then what else is noted at the start. */
+const RUNS = ["completedRun", "longestCompletedRun", "failedRun", "lastRun"] as const;
+const NOTED = [
+  ...RUNS,
+  "completedRunVariance",
+  "longShare",
+  "longerShare",
+  "quickShare",
+  "running",
+] as const;
+const NOTED_FIELDS = NOTED.map((name) => Field[name]);
 const LEAST_VARIANCE = 0.01;
 
-const START_WIDTH = CLOSE_KINSHIPS * FIELDS.length + 2;
-export const AGE_ROW_WIDTH: number = ROW_WIDTH + START_WIDTH + CLOSE_KINSHIPS + 2;
+const ofCloseKin = (names: readonly string[], prefix: string): string[] =>
+  KINSHIPS.slice(0, CLOSE_KINSHIPS).flatMap((kin) =>
+    names.map((name) => `${prefix}.${kin}.${name}`),
+  );
+
+const AT_START = [...ofCloseKin(NOTED, "start"), "wait", "nodeShare"];
+export const AGE_FEATURES: readonly string[] = [
+  ...AT_START,
+  ...ofCloseKin([...RUNS, "deviations"], "past"),
+  "age",
+  "limitUsed",
+];
 
 /** What is known when an attempt starts: its kin's run times, its wait and its node's record. */
-export function snapshotAtStart(
-  values: Float64Array,
-  records: readonly number[],
-  waitSeconds: number,
-  nodeFailureShare: number,
-): number[] {
-  const snapshot: number[] = new Array(START_WIDTH);
-  let at = 0;
-  for (let kin = 0; kin < CLOSE_KINSHIPS; kin++) {
-    for (const field of FIELDS) snapshot[at++] = values[records[kin] + field];
-  }
-  snapshot[at++] = waitSeconds;
-  snapshot[at] = nodeFailureShare;
-  return snapshot;
+export interface Outset {
+  readonly values: Float64Array;
+  readonly records: readonly number[];
+  readonly waitSeconds: number;
+  readonly nodeFailureShare: number;
 }
 
-/** Describes an attempt that has reached an age: as at submission, then by that age. */
-export function writeAgeRow(
-  atSubmission: Float32Array,
-  atStart: readonly number[],
-  ageSeconds: number,
-  row: Float32Array,
-): Float32Array {
-  const logAge = Math.log1p(ageSeconds);
-  row.set(atSubmission);
-  row.set(atStart, ROW_WIDTH);
-  let at = ROW_WIDTH + START_WIDTH;
+/** `first` is the row's first column of age. */
+export function writeOutset(outset: Outset, row: Float32Array, first: number): void {
+  const { values, records } = outset;
+  let at = first;
   for (let kin = 0; kin < CLOSE_KINSHIPS; kin++) {
-    const first = ROW_WIDTH + kin * FIELDS.length;
-    for (let run = first; run < first + RUN_FIELDS.length; run++) row[run] = logAge - row[run];
-    row[at++] = row[first] / Math.sqrt(row[first + RUN_FIELDS.length] + LEAST_VARIANCE);
+    for (const field of NOTED_FIELDS) row[at++] = values[records[kin] + field];
+  }
+  row[at++] = outset.waitSeconds;
+  row[at] = outset.nodeFailureShare;
+}
+
+/** Sets an age against what `writeOutset` noted. */
+export function writeAge(
+  ageSeconds: number,
+  limitSeconds: number,
+  row: Float32Array,
+  first: number,
+): void {
+  const logAge = Math.log1p(ageSeconds);
+  let at = first + AT_START.length;
+  for (let kin = 0; kin < CLOSE_KINSHIPS; kin++) {
+    const runs = first + kin * NOTED.length;
+    for (let run = 0; run < RUNS.length; run++) row[at++] = logAge - row[runs + run];
+    row[at++] = (logAge - row[runs]) / Math.sqrt(row[runs + RUNS.length] + LEAST_VARIANCE);
   }
   row[at++] = logAge;
-  row[at] = ageSeconds / atSubmission[LIMIT];
-  return row;
+  row[at] = ageSeconds / limitSeconds;
 }

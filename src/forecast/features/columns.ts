@@ -1,5 +1,6 @@
 import type { JobRequest } from "../../core/jobs.ts";
 import { DAY } from "../../core/units.ts";
+import { AGE_FEATURES, writeAge } from "./age.ts";
 import { CLOSE_KINSHIPS, KINSHIPS, Kin } from "./kinships.ts";
 import { LOAD_FEATURES } from "./load.ts";
 import { Field } from "./records.ts";
@@ -18,6 +19,7 @@ const MOMENTS: ReadonlySet<FieldName> = new Set([
   "lastEnd",
   "lastFailure",
   "lastSuccess",
+  "lastWithdrawal",
   "newestSubmit",
 ]);
 const OF_ALL_KIN: readonly FieldName[] = [
@@ -33,16 +35,22 @@ const OF_CLOSE_KIN: readonly FieldName[] = [
   "running",
   "middleShare",
   "cancelShare",
-  "timeoutShare",
+  "atLimitShare",
+  "earlyShare",
   "lastOutcome",
   "newestOutcome",
+  "newestSubmit",
   "streak",
   "lastSubmit",
+  "lastStart",
   "lastFailure",
   "lastSuccess",
+  "lastWithdrawal",
   "submitGap",
   "lastRun",
+  "lastUse",
   "completedRun",
+  "longestCompletedRun",
   "failedRun",
 ];
 
@@ -55,33 +63,51 @@ const RECORD_COLUMNS = KINSHIPS.flatMap((kinship, kin) =>
   })),
 );
 
-const NAMES: Readonly<Record<FeatureSet, readonly string[]>> = {
+const RECORD_KINS = Uint8Array.from(RECORD_COLUMNS, ({ kin }) => kin);
+const RECORD_FIELDS = Uint8Array.from(RECORD_COLUMNS, ({ field }) => field);
+const MOMENT_PLACES = Uint8Array.from(RECORD_COLUMNS.keys()).filter(
+  (at) => RECORD_COLUMNS[at].isMoment,
+);
+
+/** The parts of a row, in order. Those of `age` are written once the job has started. */
+const NAMES: Readonly<Record<FeatureSet | "age", readonly string[]>> = {
   static: [
     ...["tasks", "taskCpus", "taskMemory", "taskDisk", "priority", "gpus", "nodeCount", "limit"],
     "queue",
     ...Array.from({ length: MOST_EXTRAS }, (_, extra) => `extra${extra}`),
   ],
-  load: LOAD_FEATURES,
   record: [
     ...["usualRun", "burstPlace", "timeOfDay", "timeOfWeek", "memoryPerCpu", "memoryHeadroom"],
-    ...["cpusChange", "memoryChange", "limitChange"],
-    ...["owner", "name", "twin"].flatMap((kin) => [`${kin}.timeHeadroom`, `${kin}.lastHeadroom`]),
+    ...["owner", "cpusChange", "memoryChange", "limitChange"],
+    ...["owner", "name", "twin"].flatMap((kin) => [
+      `${kin}.timeHeadroom`,
+      `${kin}.lastHeadroom`,
+      `${kin}.longestHeadroom`,
+    ]),
     ...["name.lateness", "twin.lateness"],
     ...RECORD_COLUMNS.map(({ name }) => name),
+    "leaning",
   ],
+  age: AGE_FEATURES,
+  load: LOAD_FEATURES,
 };
 
-const ALL_NAMES: readonly string[] = FEATURE_SETS.flatMap((set) => NAMES[set]);
-export const ROW_WIDTH: number = ALL_NAMES.length;
-export const LOAD_COLUMN: number = NAMES.static.length;
-const RECORD_COLUMN = LOAD_COLUMN + NAMES.load.length;
+const ALL_NAMES: readonly string[] = Object.values(NAMES).flat();
+const RECORD_COLUMN = NAMES.static.length;
+export const AGE_COLUMN: number = RECORD_COLUMN + NAMES.record.length;
+export const LOAD_COLUMN: number = AGE_COLUMN + NAMES.age.length;
+
+export function rowWidth(hasLoad: boolean): number {
+  return hasLoad ? ALL_NAMES.length : LOAD_COLUMN;
+}
 
 export function columnNamed(name: string): number {
   return ALL_NAMES.indexOf(name);
 }
 
-export function columnsOf(set: FeatureSet): number[] {
-  return NAMES[set].map(columnNamed);
+export function columnsOf(set: keyof typeof NAMES): number[] {
+  const drop = new RegExp(process.env.DROP || "^$");
+  return NAMES[set].filter((name) => !drop.test(name)).map(columnNamed);
 }
 
 export function writeStatic(request: JobRequest, queueLabel: number, row: Float32Array): void {
@@ -106,6 +132,7 @@ export interface Circumstances {
   readonly now: number;
   readonly values: Float64Array;
   readonly records: readonly number[];
+  readonly owner: number;
   readonly burstPlace: number;
   readonly usualSeconds: number;
   readonly usualPeakBytes: number;
@@ -122,20 +149,33 @@ export function writeRecord(request: JobRequest, known: Circumstances, row: Floa
   row[at++] = now % (7 * DAY);
   row[at++] = request.memoryBytes / request.cpus || NaN;
   row[at++] = request.memoryBytes / known.usualPeakBytes || NaN;
+  row[at++] = known.owner;
   row[at++] = request.cpus / values[owner + Field.lastCpus];
   row[at++] = request.memoryBytes / values[owner + Field.lastMemory] || NaN;
   row[at++] = request.limitSeconds / values[owner + Field.lastLimit] || NaN;
   for (let kin = 0; kin < CLOSE_KINSHIPS; kin++) {
     row[at++] = logLimit - values[records[kin] + Field.completedRun];
     row[at++] = logLimit - values[records[kin] + Field.lastRun];
+    row[at++] = logLimit - values[records[kin] + Field.longestCompletedRun];
   }
   // A job that comes off its usual beat was more likely started by a person than by a timer.
   for (let kin = Kin.name; kin <= Kin.twin; kin++) {
     const gapSeconds = Math.max(0, now - values[records[kin] + Field.lastSubmit]);
     row[at++] = Math.log1p(gapSeconds) - values[records[kin] + Field.submitGap];
   }
-  for (const { kin, field, isMoment } of RECORD_COLUMNS) {
-    const value = values[records[kin] + field];
-    row[at++] = isMoment ? now - value : value;
+  for (let place = 0; place < RECORD_KINS.length; place++) {
+    row[at + place] = values[records[RECORD_KINS[place]] + RECORD_FIELDS[place]];
   }
+  for (const place of MOMENT_PLACES) {
+    row[at + place] = now - values[records[RECORD_KINS[place]] + RECORD_FIELDS[place]];
+  }
+}
+
+export const LEANING_COLUMN: number = columnNamed("leaning");
+const LIMIT = columnNamed("limit");
+
+/** Makes a started job's row describe it at an age. */
+export function atAge(row: Float32Array, ageSeconds: number): Float32Array {
+  writeAge(ageSeconds, row[LIMIT], row, AGE_COLUMN);
+  return row;
 }

@@ -1,8 +1,9 @@
+import { widened } from "../../core/columns.ts";
 import type { JobId, JobRequest } from "../../core/jobs.ts";
 import { KeyIndex } from "../../core/key-index.ts";
 import { codesOf } from "../../core/outcome.ts";
 import type { View } from "../../core/policies.ts";
-import { Records } from "./records.ts";
+import { Field, Records } from "./records.ts";
 
 /** The senses in which one job is like another. The first three are described most fully. */
 export const KINSHIPS = [
@@ -15,41 +16,81 @@ export const KINSHIPS = [
   "program",
   "account",
   "cluster",
+  /** The owner's jobs that were submitted in a like state of their twins, and after a like pause. */
+  "habit",
+  "pause",
 ] as const;
 export const Kin: Readonly<Record<(typeof KINSHIPS)[number], number>> = codesOf(KINSHIPS);
 export const CLOSE_KINSHIPS: number = 3;
+/** The kinships before this one follow from the request alone. */
+const FIXED_KINSHIPS = Kin.habit;
 
 /** A record for each group of similar jobs, and for each node. */
 export class Kinships {
   readonly records: Records = new Records();
   readonly #index = new KeyIndex();
+  /** Each distinct request is a family, whose fixed records are looked up only once. */
+  readonly #families = new KeyIndex();
+  #recordsByFamily = new Int32Array(64 * FIXED_KINSHIPS);
 
-  /** A job's records, in the order of `KINSHIPS`. Without names, requests stand in for them. */
-  recordsOf({ jobs }: View, job: JobId, request: JobRequest): number[] {
-    const { cpus, memoryBytes, limitSeconds } = request;
-    const owner = jobs.user[job] || jobs.account[job];
+  /** Writes a job's records in the order of `KINSHIPS`, and returns its family. */
+  find(
+    { jobs, now }: View,
+    job: JobId,
+    owner: number,
+    request: JobRequest,
+    found: number[],
+  ): number {
+    const families = this.#families;
+    const known = families.size;
+    families.begin(owner).and(jobs.name[job]).and(jobs.queue[job]).and(jobs.account[job]);
+    families.and(request.cpus).and(request.memoryBytes).and(request.limitSeconds).and(request.gpus);
+    for (const extra of request.extras) families.and(extra || 0);
+    const family = families.intern();
+    const first = family * FIXED_KINSHIPS;
+    if (family === known) {
+      if (first === this.#recordsByFamily.length) {
+        this.#recordsByFamily = widened(this.#recordsByFamily, 2 * first);
+      }
+      this.#recordsByFamily.set(this.#fixedRecords(jobs, job, owner, family, request), first);
+    }
+    for (let kin = 0; kin < FIXED_KINSHIPS; kin++) found[kin] = this.#recordsByFamily[first + kin];
+
+    const { values } = this.records;
+    const twin = found[Kin.twin];
+    const state = Math.sign(values[twin + Field.streak]);
+    const isBusy = Number(values[twin + Field.open] > 0);
+    const pauseSeconds = now - values[found[Kin.name] + Field.lastSubmit];
+    found[Kin.habit] = this.#record(Kin.habit, owner, state, isBusy);
+    found[Kin.pause] = this.#record(Kin.pause, owner, state, Math.clz32(pauseSeconds) >> 2);
+    return family;
+  }
+
+  recordOfNode(label: number): number {
+    return this.#record(KINSHIPS.length, label);
+  }
+
+  /** Without names, requests stand in for them. */
+  #fixedRecords(
+    jobs: View["jobs"],
+    job: JobId,
+    owner: number,
+    family: number,
+    { cpus, gpus, memoryBytes, limitSeconds }: JobRequest,
+  ): number[] {
     const name = jobs.name[job];
     const queue = jobs.queue[job];
-    const index = this.#index;
-    index.begin(Kin.twin).and(owner).and(name).and(queue).and(cpus).and(memoryBytes);
-    index.and(limitSeconds).and(request.gpus);
-    for (const extra of request.extras) index.and(extra || 0);
-    const twin = this.records.recordAt(index.intern());
     return [
       this.#record(Kin.owner, owner),
       this.#record(Kin.name, owner, name, name ? 0 : limitSeconds),
-      twin,
-      this.#record(Kin.width, owner, cpus, request.gpus),
+      this.#record(Kin.twin, family),
+      this.#record(Kin.width, owner, cpus, gpus),
       this.#record(Kin.memory, owner, memoryBytes),
       this.#record(Kin.limit, owner, queue, name ? limitSeconds : 0),
       name ? this.#record(Kin.program, name) : this.#record(Kin.program, -cpus, limitSeconds),
       this.#record(Kin.account, jobs.user[job] ? jobs.account[job] : 0, queue),
       this.#record(Kin.cluster, 0),
     ];
-  }
-
-  recordOfNode(label: number): number {
-    return this.#record(KINSHIPS.length, label);
   }
 
   #record(kinship: number, first: number, second: number = 0, third: number = 0): number {

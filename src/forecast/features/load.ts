@@ -1,7 +1,8 @@
+import type { JobRequest } from "../../core/jobs.ts";
 import { MINUTE } from "../../core/units.ts";
 
 /** Google's twelve priorities. Other clusters' jobs are ranked by tier. */
-export const LEVELS: number = 12;
+const LEVELS = 12;
 const WINDOW_MINUTES = 5;
 /** Two whole windows, and the one that is filling. */
 const KEPT_MINUTES = 3 * WINDOW_MINUTES;
@@ -16,6 +17,10 @@ export const LOAD_FEATURES: readonly string[] = INDICATORS.flatMap((indicator) =
     ),
   ),
 );
+
+export function levelOf({ priority, tier }: JobRequest): number {
+  return Number.isInteger(priority) && priority >= 0 && priority < LEVELS ? priority : tier;
+}
 
 /**
  * The system features of Rosà, Chen and Binder: tasks that arrived, ended and were present in the

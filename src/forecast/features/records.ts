@@ -4,18 +4,26 @@ import { HOUR, MINUTE } from "../../core/units.ts";
 
 const FIELDS = [
   "ended",
-  /** Submitted and not ended; and of those, started. */
-  "open",
-  "running",
-  /** Shares of failures that fade over about 2, 8 and 50 jobs. */
+  /** Shares of failures that fade over about 2 and 50 jobs. */
   "quickShare",
-  "middleShare",
   "slowShare",
   /** The same, with a burst of identical jobs counting little more than one job. */
   "burstShare",
   "burstWeight",
+  "lastEnd",
+  /** The group's term in the running regression, and how much evidence stands behind it. */
+  "leaning",
+  "leaningWeight",
+
+  // The rest are kept for close kin only.
+  /** Submitted and not ended; and of those, started. */
+  "open",
+  "running",
+  /** Shares that fade over about 8 jobs. */
+  "middleShare",
   "cancelShare",
-  "timeoutShare",
+  "atLimitShare",
+  "earlyShare",
   /** Shares of failures among the attempts that ran for ten minutes, and for an hour. */
   "longShare",
   "longerShare",
@@ -27,9 +35,10 @@ const FIELDS = [
   "newestSubmit",
   "lastSubmit",
   "lastStart",
-  "lastEnd",
   "lastFailure",
   "lastSuccess",
+  /** When a job last ended without having run. */
+  "lastWithdrawal",
   /** Logarithms of seconds, as fading means. */
   "submitGap",
   "lastRun",
@@ -37,6 +46,8 @@ const FIELDS = [
   "completedRunVariance",
   "longestCompletedRun",
   "failedRun",
+  /** The share of its time limit that the last attempt used. */
+  "lastUse",
   /** What the last job asked for. */
   "lastCpus",
   "lastMemory",
@@ -44,10 +55,23 @@ const FIELDS = [
 ] as const;
 
 export const Field: Readonly<Record<(typeof FIELDS)[number], number>> = codesOf(FIELDS);
-const COUNTS = [Field.ended, Field.open, Field.running, Field.burstWeight, Field.streak];
+const COUNTS = [
+  Field.ended,
+  Field.open,
+  Field.running,
+  Field.burstWeight,
+  Field.streak,
+  Field.leaning,
+  Field.leaningWeight,
+];
+/** An attempt that used this share of its limit ran into it, whatever its outcome is called. */
+const AT_LIMIT = 0.98;
 
 export interface Ending {
   readonly outcome: number;
+  /** 1 unless it completed. */
+  readonly failure: number;
+  readonly limitShare: number;
   readonly submit: number;
   readonly end: number;
   readonly seconds: number;
@@ -91,32 +115,40 @@ export class Records {
     this.values[record + Field.lastStart] = now;
   }
 
-  closed(record: number, hasRun: boolean): void {
+  closed(record: number, hasRun: boolean, now: number): void {
     this.values[record + Field.open]--;
     if (hasRun) this.values[record + Field.running]--;
+    else this.values[record + Field.lastWithdrawal] = now;
   }
 
-  ended(record: number, ending: Ending): void {
+  ended(record: number, { failure, end, burstWeight }: Ending): void {
     const { values } = this;
-    const { outcome, end, seconds, burstWeight } = ending;
-    const failure = outcome === OUTCOME_CODES.completed ? 0 : 1;
     const even = 1 / ++values[record + Field.ended];
-    const middle = Math.max(even, 0.125);
     this.#fade(record + Field.quickShare, failure, 0.5);
-    this.#fade(record + Field.middleShare, failure, middle);
     this.#fade(record + Field.slowShare, failure, Math.max(even, 0.02));
     const weight = Math.min(30, values[record + Field.burstWeight] + burstWeight);
     values[record + Field.burstWeight] = weight;
     this.#fade(record + Field.burstShare, failure, burstWeight / weight);
+    values[record + Field.lastEnd] = end;
+  }
+
+  /** What is noted for close kin, after `ended`. */
+  endedInDetail(record: number, ending: Ending): void {
+    const { values } = this;
+    const { outcome, failure, end, seconds, limitShare } = ending;
+    const middle = Math.max(1 / values[record + Field.ended], 0.125);
+    const isAtLimit = outcome === OUTCOME_CODES.timeout || limitShare >= AT_LIMIT;
+    this.#fade(record + Field.middleShare, failure, middle);
     this.#fade(record + Field.cancelShare, Number(outcome === OUTCOME_CODES.cancelled), middle);
-    this.#fade(record + Field.timeoutShare, Number(outcome === OUTCOME_CODES.timeout), middle);
+    this.#fade(record + Field.atLimitShare, Number(isAtLimit), middle);
+    this.#fade(record + Field.earlyShare, Number(seconds < 2 * MINUTE), middle);
     if (seconds > 10 * MINUTE) this.#fade(record + Field.longShare, failure, 0.15);
     if (seconds > HOUR) this.#fade(record + Field.longerShare, failure, 0.15);
 
     const streak = values[record + Field.streak];
     values[record + Field.streak] = failure ? Math.max(0, streak) + 1 : Math.min(0, streak) - 1;
     values[record + Field.lastOutcome] = outcome;
-    values[record + Field.lastEnd] = end;
+    values[record + Field.lastUse] = limitShare;
     values[record + (failure ? Field.lastFailure : Field.lastSuccess)] = end;
     if (!(values[record + Field.newestSubmit] > ending.submit)) {
       values[record + Field.newestSubmit] = ending.submit;

@@ -1,13 +1,15 @@
+import { NONE } from "../../core/jobs.ts";
 import { Random } from "../../core/random.ts";
 import type { FitRequest } from "../../learn/background.ts";
 import { type Model, predict } from "../../learn/models.ts";
+import type { Dossier } from "../features/dossier.ts";
 import type { Examples } from "./examples.ts";
 import { type Question, T } from "./questions.ts";
 import { drawTrainingSet } from "./training-set.ts";
 
 const FEWEST_NEW_EXAMPLES = 200;
 /** However long the history, a model is refitted after this many new examples. */
-const MOST_NEW_EXAMPLES = 250_000;
+const MOST_NEW_EXAMPLES = 100_000;
 
 /** A fit to be made, and what to do with its model. */
 export interface Order extends FitRequest {
@@ -26,7 +28,7 @@ export class Answerer {
   #columns = new Int32Array(0);
   #row = new Float32Array(0);
   #out = new Float64Array(0);
-  #lastRow: Float32Array | undefined;
+  #lastSerial = NONE;
   #dueAtCount = FEWEST_NEW_EXAMPLES;
   #dueAtTime = -Infinity;
 
@@ -42,18 +44,18 @@ export class Answerer {
   /** Each class's probability or each quantile's value, good until the next call. */
   answer(row: Float32Array): Float64Array | undefined {
     this.isAsked = true;
-    this.#lastRow = undefined;
+    this.#lastSerial = NONE;
     if (this.#model === undefined) return undefined;
     const columns = this.#columns;
     for (let at = 0; at < columns.length; at++) this.#row[at] = row[columns[at]];
     return predict(this.#model, this.#row, this.#out);
   }
 
-  /** The same for a row that never changes, so that asking again costs nothing. */
-  recall(row: Float32Array): Float64Array | undefined {
-    if (row === this.#lastRow) return this.#out;
+  /** The same for a dossier's row, so that asking again costs nothing. */
+  recall({ row, serial }: Dossier): Float64Array | undefined {
+    if (serial === this.#lastSerial) return this.#out;
     const answer = this.answer(row);
-    if (answer) this.#lastRow = row;
+    if (answer) this.#lastSerial = serial;
     return answer;
   }
 
@@ -78,7 +80,7 @@ export class Answerer {
       data,
       install: (model) => {
         this.#model = model;
-        this.#lastRow = undefined;
+        this.#lastSerial = NONE;
         this.outcomes = outcomes;
         this.#columns = Int32Array.from(columns);
         this.#row = new Float32Array(columns.length);

@@ -2,6 +2,8 @@ import { OUTCOME_CODES } from "../../core/outcome.ts";
 import type { Random } from "../../core/random.ts";
 import { MINUTE } from "../../core/units.ts";
 import { columnNamed } from "../features/columns.ts";
+import type { Burst, Dossier } from "../features/dossier.ts";
+import { RowSupply } from "../features/rows.ts";
 
 const CAPACITY = 200_000;
 /** Once there are this many examples, most of the dull ones are dropped. */
@@ -13,9 +15,8 @@ const DULL_STREAK = 30;
 
 /** An ended attempt, with what was known of it beforehand. */
 export interface Example {
-  readonly atSubmission: Float32Array;
-  readonly atStart: readonly number[];
-  readonly burst: { readonly size: number };
+  readonly row: Float32Array;
+  readonly burst: Burst;
   readonly outcome: number;
   readonly seconds: number;
   readonly end: number;
@@ -29,9 +30,11 @@ export class Examples {
   seen: number = 0;
   readonly #ring: Example[] = [];
   #next = 0;
+  readonly #rows: RowSupply;
   readonly #random: Random;
 
-  constructor(random: Random) {
+  constructor(rowWidth: number, random: Random) {
+    this.#rows = new RowSupply(rowWidth);
     this.#random = random;
   }
 
@@ -41,10 +44,12 @@ export class Examples {
   }
 
   /** Returns the example if it was kept. */
-  offer(offered: Omit<Example, "standsFor">): Example | undefined {
-    const keptShare = ++this.seen > PLENTY ? keptShareOf(offered) : 1;
+  offer(dossier: Dossier, outcome: number, seconds: number, end: number): Example | undefined {
+    const keptShare = ++this.seen > PLENTY ? keptShareOf(dossier, outcome, seconds) : 1;
     if (!this.#random.chance(keptShare)) return undefined;
-    const example = { ...offered, standsFor: 1 / keptShare };
+    const row = this.#next < this.#ring.length ? this.#ring[this.#next].row : this.#rows.next();
+    row.set(dossier.row);
+    const example = { row, burst: dossier.burst, outcome, seconds, end, standsFor: 1 / keptShare };
     this.#ring[this.#next] = example;
     this.#next = (this.#next + 1) % CAPACITY;
     return example;
@@ -52,13 +57,8 @@ export class Examples {
 }
 
 /** A short job that went as its last 30 namesakes did is dull, and so is most of a large burst. */
-function keptShareOf({
-  atSubmission,
-  burst,
-  outcome,
-  seconds,
-}: Omit<Example, "standsFor">): number {
-  const streak = atSubmission[STREAK] * (outcome === OUTCOME_CODES.completed ? -1 : 1);
+function keptShareOf({ row, burst }: Dossier, outcome: number, seconds: number): number {
+  const streak = row[STREAK] * (outcome === OUTCOME_CODES.completed ? -1 : 1);
   const isDull = streak >= DULL_STREAK && seconds < 10 * MINUTE;
   return Math.min(isDull ? DULL_KEPT_SHARE : 1, FULLY_KEPT_BURST / burst.size);
 }

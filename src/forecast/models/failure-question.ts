@@ -1,11 +1,13 @@
 import { DAY } from "../../core/units.ts";
 import type { Recipe } from "../../learn/models.ts";
-import { columnsOf, type FeatureSet, LOAD_COLUMN } from "../features/columns.ts";
+import { columnsOf, type FeatureSet } from "../features/columns.ts";
+import type { Example } from "./examples.ts";
 import {
   atSubmission,
-  CAUTIOUS_TREES,
+  cautiousTrees,
   evidenceIn,
   hasFailed,
+  interestOf,
   type Question,
   T,
 } from "./questions.ts";
@@ -24,25 +26,13 @@ const PAPER_WINDOW_SECONDS = 10 * DAY;
 /** The paper refits daily. A window of hours is refitted this many times in its length. */
 const REFITS_PER_SHORT_WINDOW = 2;
 
-const MOST_ROWS: Readonly<Record<FittedModelName, number>> = {
-  boosted: T.rows ?? 150_000,
-  forest: 50_000,
-  lda: 20_000,
-  elda: 20_000,
-  qda: 20_000,
-  logistic: 20_000,
-};
+const MOST_TREE_ROWS = T.rows ?? 40_000;
+const MOST_LINEAR_ROWS = 20_000;
 
 function recipeFor(model: FittedModelName, rows: number, columns: readonly number[]): Recipe {
   switch (model) {
     case "boosted":
-      return {
-        kind: model,
-        ...CAUTIOUS_TREES,
-        trees: T.trees ?? 200,
-        learningRate: T.eta ?? 0.05,
-        leaves: T.leaves ?? (rows > 50_000 ? 63 : 31),
-      };
+      return cautiousTrees(rows, MOST_TREE_ROWS, T.trees ?? 150);
     case "forest":
       return { kind: model, leafRows: 10 };
     case "elda":
@@ -54,40 +44,30 @@ function recipeFor(model: FittedModelName, rows: number, columns: readonly numbe
 
 /** Products are taken among static features and among load features, never of the record's. */
 function productGroups(columns: readonly number[]): number[] {
-  const load = columnsOf("load");
-  const staticCount = columns.filter((column) => column < LOAD_COLUMN).length;
-  const loadCount = columns.filter((column) => load.includes(column)).length;
-  const singles = new Array(columns.length - staticCount - loadCount).fill(1);
-  return [staticCount, loadCount, ...singles].filter((count) => count > 0);
+  const countOf = (set: FeatureSet): number =>
+    columnsOf(set).filter((column) => columns.includes(column)).length;
+  const singles = new Array(countOf("record")).fill(1);
+  return [countOf("static"), ...singles, countOf("load")].filter((count) => count > 0);
 }
 
 /** Will a job that has just been submitted end in anything but `completed`? */
 export function failureQuestion(model: FittedModelName, settings: FailureSettings): Question {
   const isOfTrees = model === "boosted" || model === "forest";
-  const sets =
-    settings.features ??
-    (isOfTrees
-      ? T.load
-        ? ["static", "load", "record"]
-        : ["static", "record"]
-      : ["static", "load"]);
+  const sets = settings.features ?? ["static", isOfTrees ? "record" : "load"];
   const windowSeconds = settings.windowSeconds ?? (isOfTrees ? Infinity : PAPER_WINDOW_SECONDS);
   const everySeconds = windowSeconds < DAY ? windowSeconds / REFITS_PER_SHORT_WINDOW : DAY;
+  // The paper's models count every job alike.
+  const weightOf = isOfTrees ? evidenceIn : (example: Example): number => example.standsFor;
   return {
     columns: sets.flatMap(columnsOf).sort((one, other) => one - other),
-    mostRows: MOST_ROWS[model],
-    refit: windowSeconds === Infinity ? { growth: T.growth ?? 0.2 } : { everySeconds },
-    candidates: (examples, now) =>
-      atSubmission(
-        examples,
-        (example, index) => {
-          if (example.end < now - windowSeconds) return 0;
-          return isOfTrees
-            ? evidenceIn(example) * (1 + (T.rec ?? 0) * ((2 * index) / examples.length - 1))
-            : example.standsFor;
-        },
-        (example) => Number(hasFailed(example)),
-      ),
+    mostRows: isOfTrees ? MOST_TREE_ROWS : MOST_LINEAR_ROWS,
+    refit: windowSeconds === Infinity ? { growth: T.growth ?? 0.25 } : { everySeconds },
+    candidates(examples, now) {
+      const recent = examples.filter(({ end }) => end >= now - windowSeconds);
+      const candidates = atSubmission(recent, weightOf, (example) => Number(hasFailed(example)));
+      if (model !== "boosted") return candidates;
+      return { ...candidates, interests: Float64Array.from(recent, interestOf) };
+    },
     recipe: (rows, columns) => recipeFor(model, rows, columns),
   };
 }

@@ -1,11 +1,11 @@
 import { OUTCOME_CODES } from "../../core/outcome.ts";
 import type { Recipe } from "../../learn/models.ts";
-import { AGE_ROW_WIDTH, writeAgeRow } from "../features/age.ts";
-import { columnNamed, columnsOf, ROW_WIDTH } from "../features/columns.ts";
+import { atAge, columnNamed, columnsOf, LEANING_COLUMN } from "../features/columns.ts";
+import { T } from "../tune.ts";
 import type { Example } from "./examples.ts";
 import type { Candidates } from "./training-set.ts";
 
-export const T: Record<string, number> = JSON.parse(process.env.TUNE ?? "{}");
+export { T };
 
 /** Something that a model is fitted to answer. */
 export interface Question {
@@ -22,13 +22,21 @@ export interface Question {
 export const RUN_TIME_QUANTILES: readonly number[] = [0.1, 0.5, 0.9];
 
 /** Strong regularisation, since a cluster's future is never quite like its past. */
-export const CAUTIOUS_TREES = {
+const CAUTIOUS_TREES = {
   featureShare: T.fs ?? 0.3,
-  l2: T.l2 ?? 20,
+  l2: T.l2 ?? 30,
   leafRows: T.lr ?? 50,
   randomThresholds: (T.rt ?? 1) === 1,
-  bins: T.bins ?? 64,
+  bins: T.bins ?? 32,
 } as const;
+
+/** More rows bear more trees and leaves; and a draw from many more than `mostRows`, longer steps. */
+export function cautiousTrees(rows: number, mostRows: number, mostTrees: number): Recipe {
+  const isSampled = rows > 0.9 * mostRows;
+  const trees = Math.round(Math.min(mostTrees, 20 + Math.sqrt(rows)));
+  const learningRate = Math.min(0.2, (isSampled ? (T.big ?? 12) : 8) / trees);
+  return { kind: "boosted", ...CAUTIOUS_TREES, trees, learningRate, leaves: isSampled ? 48 : 24 };
+}
 
 const REQUEST_AND_RECORD = [...columnsOf("static"), ...columnsOf("record")];
 const USUAL_RUN = columnNamed("usualRun");
@@ -38,17 +46,26 @@ export const hasFailed = (example: Example): boolean => example.outcome !== OUTC
 
 /** A burst of identical jobs mostly shares one fate, so it is little more evidence than one job. */
 export function evidenceIn(example: Example): number {
-  return example.standsFor / example.burst.size ** (T.alpha ?? 1);
+  return example.standsFor / example.burst.size ** (T.alpha ?? 0.75);
+}
+
+const LEAST_INTEREST = 0.05;
+
+/** An attempt that the running regression was sure of, and right about, has little to teach. */
+export function interestOf(example: Example): number {
+  const chance = example.row[LEANING_COLUMN];
+  const surprise = Math.abs(Number(hasFailed(example)) - chance);
+  return Math.min(1, LEAST_INTEREST + surprise + 2 * chance * (1 - chance));
 }
 
 export function atSubmission(
   examples: readonly Example[],
-  weightOf: (example: Example, index: number) => number,
+  weightOf: (example: Example) => number,
   targetOf: (example: Example) => number,
 ): Candidates {
   return {
-    weights: new Float64Array(examples.length).map((_, index) => weightOf(examples[index], index)),
-    rowOf: (index) => examples[index].atSubmission,
+    weights: Float64Array.from(examples, weightOf),
+    rowOf: (index) => examples[index].row,
     targetOf: (index) => targetOf(examples[index]),
   };
 }
@@ -80,7 +97,7 @@ export const RUN_TIME: Question = {
     atSubmission(
       examples,
       evidenceIn,
-      (example) => Math.log1p(example.seconds) - firstGuessAtRun(example.atSubmission),
+      (example) => Math.log1p(example.seconds) - firstGuessAtRun(example.row),
     ),
   recipe: () => ({
     kind: "quantile",
@@ -93,6 +110,7 @@ export const RUN_TIME: Question = {
 
 const FIRST_AGE_SECONDS = 10;
 const AGE_RATIO = 2;
+const MOST_AGE_ROWS = T.arows ?? 50_000;
 
 /** Each example at every age that it reached, on a ladder that differs from one to the next. */
 function atAges(examples: readonly Example[], isHit: (example: Example) => boolean): Candidates {
@@ -109,25 +127,20 @@ function atAges(examples: readonly Example[], isHit: (example: Example) => boole
       weights.push(evidence * Math.min(T.acap ?? 2, (example.seconds / 3600) ** (T.apow ?? 0.5)));
     }
   }
-  const row = new Float32Array(AGE_ROW_WIDTH);
   return {
     weights: Float64Array.from(weights),
-    rowOf: (pair) => {
-      const example = examples[owners[pair]];
-      return writeAgeRow(example.atSubmission, example.atStart, ages[pair], row);
-    },
+    rowOf: (pair) => atAge(examples[owners[pair]].row, ages[pair]),
     targetOf: (pair) => Number(isHit(examples[owners[pair]])),
   };
 }
 
 function questionOfAge(isHit: (example: Example) => boolean): Question {
-  const ofAge = Array.from({ length: AGE_ROW_WIDTH - ROW_WIDTH }, (_, at) => ROW_WIDTH + at);
   return {
-    columns: [...REQUEST_AND_RECORD, ...ofAge],
-    mostRows: T.arows ?? 100_000,
+    columns: [...REQUEST_AND_RECORD, ...columnsOf("age")],
+    mostRows: MOST_AGE_ROWS,
     refit: { growth: 0.4 },
     candidates: (examples) => atAges(examples, isHit),
-    recipe: () => ({ kind: "boosted", ...CAUTIOUS_TREES, trees: 100, learningRate: 0.1 }),
+    recipe: (rows) => cautiousTrees(rows, MOST_AGE_ROWS, T.atrees ?? 80),
   };
 }
 

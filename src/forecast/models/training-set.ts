@@ -4,6 +4,8 @@ import { type Dataset, sum } from "../../learn/estimator.ts";
 /** Rows that a model could be fitted on. A weight of 0 leaves one out. */
 export interface Candidates {
   readonly weights: Float64Array;
+  /** How much each has to teach, up to 1. It sways the draw, and not what is learned. */
+  readonly interests?: Float64Array;
   /** The row may be overwritten by the next call. */
   rowOf(candidate: number): Float32Array;
   targetOf(candidate: number): number;
@@ -24,10 +26,12 @@ export function drawTrainingSet(
   mostRows: number,
   random: Random,
 ): TrainingSet | undefined {
-  const bar = weightThatIsAlwaysDrawn(candidates.weights, mostRows);
+  const { interests } = candidates;
+  const claims = candidates.weights.map((weight, at) => weight * (interests?.[at] ?? 1));
+  const bar = weightThatIsAlwaysDrawn(claims, mostRows);
   const drawn: number[] = [];
-  for (const [candidate, weight] of candidates.weights.entries()) {
-    if (weight > bar * random.next()) drawn.push(candidate);
+  for (let candidate = 0; candidate < claims.length; candidate++) {
+    if (claims[candidate] > bar * random.next()) drawn.push(candidate);
   }
   if (drawn.length < FEWEST_ROWS) return undefined;
   const columns = tellingColumns(candidates, drawn, offeredColumns);
@@ -40,7 +44,10 @@ export function drawTrainingSet(
     const row = candidates.rowOf(candidate);
     for (const column of columns) features[at++] = row[column];
   }
-  const weights = Float32Array.from(drawn, (one) => Math.max(bar, candidates.weights[one]));
+  const weights = Float32Array.from(
+    drawn,
+    (one) => candidates.weights[one] * Math.max(1, bar / claims[one]),
+  );
   const data = { rows: drawn.length, columns: columns.length, features, targets, weights };
   return { data, columns };
 }
