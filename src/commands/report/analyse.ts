@@ -1,6 +1,6 @@
 import { type History, runSeconds } from "../../core/history.ts";
 import type { Rates } from "../rates.ts";
-import { Books, type ByOutcome, type Measure } from "./books.ts";
+import { type Amount, Books, type ByOutcome, type Measure } from "./books.ts";
 import { type Chains, chainsOf } from "./chains.ts";
 import { type Change, type ChangeTotal, changesOf } from "./changes.ts";
 import { type Comparison, comparisonOf } from "./comparison.ts";
@@ -8,6 +8,7 @@ import { type Breakdown, breakdownsOf, type Dimension } from "./groups.ts";
 import { type HiddenFailures, hiddenFailuresOf } from "./hidden-failures.ts";
 import { OutcomeSums } from "./outcome-sums.ts";
 import { type OverTime, overTimeOf, type Period, periodOf } from "./over-time.ts";
+import { endedAtLimit } from "./piles.ts";
 import { type Resource, requestsOf, type Usage } from "./requests.ts";
 import { type NodeFindings, suspectNodesOf } from "./suspect-nodes.ts";
 import { type Totals, totalsOf } from "./verdicts.ts";
@@ -30,6 +31,8 @@ export interface Analysis {
   period?: Period;
   totals: Totals;
   byOutcome: ByOutcome;
+  /** Those recorded as failed or cancelled that ended at their time limit. */
+  endedAtLimit: Amount;
   /** Attempts that add no hours because their run time is unknown, or no CPU hours. */
   unmeasured: { withoutRunTime: number; withoutCpus: number };
   changes: Change[];
@@ -54,8 +57,11 @@ export function analyseHistory(history: History, options: AnalysisOptions = {}):
 
   const sums = new OutcomeSums(books, 1);
   const unmeasured = { withoutRunTime: 0, withoutCpus: 0 };
+  const atLimit: number[] = [];
   for (let row = 0; row < history.length; row++) {
     sums.add(0, row);
+    if (endedAtLimit(books, row)) atLimit.push(row);
+    if (books.cpuHours[row] > 0) continue;
     if (!(runSeconds(history, row) >= 0)) unmeasured.withoutRunTime++;
     else if (Number.isNaN(history.cpus[row])) unmeasured.withoutCpus++;
   }
@@ -69,6 +75,7 @@ export function analyseHistory(history: History, options: AnalysisOptions = {}):
     period,
     totals: totalsOf(books, byOutcome),
     byOutcome,
+    endedAtLimit: books.amountOf(atLimit),
     unmeasured,
     ...changesOf(books, workloads, { blames, isResubmission }),
     comparison,

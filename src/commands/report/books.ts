@@ -1,3 +1,4 @@
+import { InputError } from "../../core/errors.ts";
 import { type History, runSeconds } from "../../core/history.ts";
 import type { Outcome } from "../../core/outcome.ts";
 import { GIB, HOUR } from "../../core/units.ts";
@@ -11,12 +12,22 @@ export type Amount = Record<Measure, number> & Expense;
 /** Only outcomes that occurred are present. */
 export type ByOutcome = Partial<Record<Outcome, Amount>>;
 
+/** With fewer run times than this, hours would describe only a stray part of a history. */
+const LEAST_TIMED_SHARE = 0.1;
+
+function extraNumbers({ extras }: History, name: string): Float64Array | undefined {
+  const values = extras.find((extra) => extra.name === name)?.values;
+  return values instanceof Float64Array ? values : undefined;
+}
+
 /** A history with what every part of the report needs of it. */
 export class Books {
   readonly history: History;
   readonly rates: Rates;
   /** Each attempt's run time, and 0 where it is not known. */
   readonly hours: Float64Array;
+  /** By the CPUs that it was given, which on whole nodes are more than it asked for. */
+  readonly cpuHours: Float64Array;
   /** The measure that rankings and shares go by. */
   readonly measure: Measure;
 
@@ -24,16 +35,27 @@ export class Books {
     this.history = history;
     this.rates = rates;
     this.hours = new Float64Array(history.length);
-    let [allHours, hoursWithCpus] = [0, 0];
+    this.cpuHours = new Float64Array(history.length);
+    const givenCpus = extraNumbers(history, "allocated_cpus");
+    const givenCpuSeconds = extraNumbers(history, "allocated_cpu_seconds");
+    let [timedCount, allHours, hoursWithCpus] = [0, 0, 0];
     for (let row = 0; row < history.length; row++) {
-      const hours = runSeconds(history, row) / HOUR;
-      if (!(hours > 0 && hours < Infinity)) continue;
+      const run = runSeconds(history, row) / HOUR;
+      const hours = run > 0 && run < Infinity ? run : 0;
+      const cpus = givenCpus?.[row] || history.cpus[row] || 0;
+      const cpuHours = hours * cpus || (givenCpuSeconds?.[row] || 0) / HOUR;
       this.hours[row] = hours;
+      this.cpuHours[row] = cpuHours;
       allHours += hours;
-      if (history.cpus[row] > 0) hoursWithCpus += hours;
+      if (cpus > 0) hoursWithCpus += hours;
+      if (hours > 0 || cpuHours > 0) timedCount++;
     }
     const bestKnown = hoursWithCpus >= allHours / 2 ? "cpuHours" : "runHours";
-    this.measure = measure ?? (allHours > 0 ? bestKnown : "attempts");
+    const isTimed = timedCount > LEAST_TIMED_SHARE * history.length;
+    this.measure = measure ?? (isTimed ? bestKnown : "attempts");
+    if (measure !== undefined && !this.hours.some((_, row) => this.weight(row) > 0)) {
+      throw new InputError("--measure: this history records none of that. Leave the flag out.");
+    }
   }
 
   /** One attempt, in the report's measure. */
@@ -41,7 +63,7 @@ export class Books {
     const hours = this.hours[row];
     switch (this.measure) {
       case "cpuHours":
-        return hours * (this.history.cpus[row] || 0);
+        return this.cpuHours[row];
       case "runHours":
         return hours;
       case "gpuHours":
@@ -84,7 +106,7 @@ export class Books {
     const hours = this.hours[row] * share;
     sums[at] += count;
     sums[at + 1] += hours;
-    sums[at + 2] += hours * (this.history.cpus[row] || 0);
+    sums[at + 2] += this.cpuHours[row] * share;
     sums[at + 3] += hours * (this.history.gpus[row] || 0);
     sums[at + 4] += (hours * (this.history.memoryBytes[row] || 0)) / GIB;
   }

@@ -11,7 +11,7 @@ export const isTrial = (outcomeCode: number): boolean =>
   IS_FAULT[outcomeCode] + IS_FAULTLESS[outcomeCode] > 0;
 
 /** A wider circle's rate counts for this many attempts of the narrower one. */
-const PRIOR_ATTEMPTS = 2;
+export const PRIOR_ATTEMPTS: number = 2;
 const BURST_GAP_SECONDS = 60;
 
 /**

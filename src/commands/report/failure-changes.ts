@@ -1,9 +1,14 @@
 import { OUTCOME_CODES } from "../../core/outcome.ts";
 import { formatDuration, formatSize, HOUR } from "../../core/units.ts";
 import type { Books } from "./books.ts";
-import { countInWords, largest, ofItsRuns, type Piles, type Proposal } from "./proposal.ts";
+import type { Piles } from "./piles.ts";
+import { afterHowLong, countInWords, largest, ofItsRuns, type Proposal } from "./proposal.ts";
 import { memoryFor } from "./request-changes.ts";
 import type { Blame } from "./suspect-nodes.ts";
+
+/** Jobs that checkpoint run to their limit on purpose, and services end by a cancel. */
+const TIMEOUT_CREDIT = 1 / 4;
+const CANCEL_CREDIT = 1 / 20;
 
 export function drainNode({ suspect, rows }: Blame): Proposal {
   const { node, attempts, failures, expectedFailures, excess } = suspect;
@@ -31,15 +36,18 @@ export function moreMemory(books: Books, piles: Piles): Proposal | undefined {
     const siblings = piles.areAlike ? piles.completed : [];
     const peakBytes = largest(peakMemoryBytes, siblings);
     const grantedBytes = largest(memoryBytes, siblings);
-    const killed = killedBytes > 0 ? `, with up to ${formatSize(killedBytes)}` : "";
+    const killed =
+      killedBytes > 0 ? `, with ${rows.length > 1 ? "up to " : ""}${formatSize(killedBytes)}` : "";
     const peaked =
       peakBytes > 0 ? ` Those that completed used up to ${formatSize(peakBytes)}.` : "";
     let action = "Ask for more memory from the first attempt.";
-    if (peakBytes > killedBytes) {
+    if (killedBytes > 0 && peakBytes > killedBytes) {
       action = `Ask for ${formatSize(memoryFor(peakBytes))}.`;
     } else if (grantedBytes > killedBytes && killedBytes > 0) {
       action = `Ask for more than ${formatSize(killedBytes)}: others completed with ${formatSize(grantedBytes)}.`;
-    } else if (killedBytes > 0) {
+    } else if (killedBytes === 0 && peakBytes > 0) {
+      action = `Ask for at least ${formatSize(memoryFor(peakBytes))} from the first attempt.`;
+    } else if (killedBytes > 0 && piles.areAlike) {
       action = `No run shows how much is enough, so try ${formatSize(2 * killedBytes)}.`;
     }
     const evidence = `${ofItsRuns(rows, piles)} ran out of memory${killed}.${peaked}`;
@@ -58,7 +66,7 @@ export function moreTime(books: Books, piles: Piles): Proposal | undefined {
   const words: Proposal["words"] = (who) => ({
     title: needsLonger ? `Give ${who} more time` : `Checkpoint ${who}, or allow more time`,
     evidence:
-      `${ofItsRuns(rows, piles)} ended at the time limit, after up to ${formatDuration(killedSeconds)}.` +
+      `${ofItsRuns(rows, piles)} ended at the time limit${afterHowLong(books, rows)}.` +
       (needsLonger ? ` Others completed in up to ${formatDuration(longestSeconds)}.` : ""),
     action: needsLonger
       ? `Ask for ${formatDuration(longestSeconds * 1.2)}.`
@@ -69,7 +77,7 @@ export function moreTime(books: Books, piles: Piles): Proposal | undefined {
     kind: "more-time",
     saved,
     isUpperBound: true,
-    mayBeDeliberate: !needsLonger,
+    credit: needsLonger ? 1 : TIMEOUT_CREDIT,
     rows,
     words,
   };
@@ -85,6 +93,15 @@ function usualExit({ history }: Books, rows: readonly number[]): string {
   return usual ? `, ${counts.size > 1 ? "mostly " : ""}with exit code ${usual[0]}` : "";
 }
 
+/** Errors do not keep time. Failures that do have met a limit, though the history names none. */
+function unrecordedLimit({ hours }: Books, rows: readonly number[]): string {
+  const longest = largest(hours, rows);
+  const punctual = rows.filter((row) => hours[row] > 0.995 * longest).length;
+  const allHours = rows.reduce((sum, row) => sum + hours[row], 0);
+  if (longest < 0.5 || punctual < 3 || punctual * longest < allHours / 4) return "";
+  return ` ${countInWords(punctual)} ran for just that long, which looks like a time limit.`;
+}
+
 /** The first failure is the warning, and is never counted as something to save. */
 export function fixErrors(
   books: Books,
@@ -96,25 +113,26 @@ export function fixErrors(
   const [later, repeats] = [failed.slice(1), failed.filter((row) => isResubmission[row] === 1)];
   const [laterAmount, repeated] = [books.amountOf(later), books.amountOf(repeats)];
   const facts = (): string =>
-    `${ofItsRuns(failed, piles)} failed${usualExit(books, failed)}, ` +
-    `after up to ${formatDuration(largest(books.hours, failed) * HOUR)}.`;
+    `${ofItsRuns(failed, piles)} failed${usualExit(books, failed)}${afterHowLong(books, failed)}.` +
+    unrecordedLimit(books, failed);
   if (repeats.length > 0 && repeated[books.measure] >= laterAmount[books.measure] / 2) {
     const words: Proposal["words"] = (who) => ({
       title: `Stop resubmitting ${who} after a failure`,
       evidence:
-        `${facts()} ${countInWords(repeats.length)} of them came after the run before had ` +
-        "already failed the same way, and only those are counted.",
+        `${facts()} Counted: the ${countInWords(repeats.length)} submitted when ` +
+        "the run before had already failed the same way.",
       action: "Find the error in a short, small run before the next full one, and cap retries.",
     });
     return {
       kind: "stop-resubmitting",
       saved: repeated,
-      isUpperBound: false,
+      // Only a job's own retries are surely the same work again.
+      isUpperBound: !repeats.every((row) => books.history.attempt[row] > 1),
       rows: repeats,
       words,
     };
   }
-  const isBroken = failed.length >= 0.9 * piles.endedCount;
+  const isBroken = piles.areAlike && failed.length >= 0.9 * piles.endedCount;
   const words: Proposal["words"] = (who) => ({
     title: isBroken ? `Try one run of ${who} before the rest` : `Find what makes ${who} fail`,
     evidence: `${facts()} All but the first are counted.`,
@@ -159,7 +177,7 @@ export function reviewCancels(books: Books, piles: Piles): Proposal | undefined 
   const rows = piles.cancelled.filter((row) => books.hours[row] > 1);
   if (rows.length === 0) return undefined;
   const words: Proposal["words"] = (who) => ({
-    title: `Ask why runs of ${who} get cancelled`,
+    title: `Review the late cancels of ${who}`,
     evidence:
       `${ofItsRuns(rows, piles)} went on for over an hour before a cancel, ` +
       `the longest for ${formatDuration(largest(books.hours, rows) * HOUR)}.`,
@@ -167,5 +185,5 @@ export function reviewCancels(books: Books, piles: Piles): Proposal | undefined 
       "A service ends this way by design. If the results were thrown away, check them sooner.",
   });
   const saved = books.amountOf(rows);
-  return { kind: "review-cancels", saved, isUpperBound: true, mayBeDeliberate: true, rows, words };
+  return { kind: "review-cancels", saved, isUpperBound: true, credit: CANCEL_CREDIT, rows, words };
 }

@@ -1,21 +1,9 @@
 import { InputError } from "../../core/errors.ts";
-import { parseDuration } from "../../core/units.ts";
 import { parseMoment } from "../../history/moment.ts";
 import type { ReadOptions } from "../../history/options.ts";
 import type { Period } from "./over-time.ts";
 
 const FLAG = "--compare";
-
-/** A history with no dates has no "ago": there, `14d` is day 14 of its own clock. */
-function ownClockMoment(text: string): number {
-  try {
-    return /^\d+(\.\d+)?$/.test(text) ? Number(text) : parseDuration(text);
-  } catch {
-    throw new InputError(
-      `${FLAG}: this history has no dates. Write "${text}" as a time, such as 14d.`,
-    );
-  }
-}
 
 /** Reads `WHEN`, or `FROM..TO,FROM..TO` where an end that is left out is open. */
 export function parsePeriods(
@@ -23,10 +11,8 @@ export function parsePeriods(
   hasDates: boolean,
   options: ReadOptions,
 ): [Period, Period] {
-  const moment = (part: string, ifAbsent: number): number => {
-    if (part.trim() === "") return ifAbsent;
-    return hasDates ? parseMoment(FLAG, part.trim(), options) : ownClockMoment(part.trim());
-  };
+  const moment = (part: string, ifAbsent: number): number =>
+    part.trim() === "" ? ifAbsent : parseMoment(FLAG, part.trim(), options, hasDates);
   const bounds = (text.includes("..") ? text.split(",") : [`..${text}`, `${text}..`]).map((range) =>
     range.split(".."),
   );

@@ -1,12 +1,15 @@
 import { formatSize, GIB, HOUR, KIB, MIB, MINUTE } from "../../core/units.ts";
 import type { Books } from "./books.ts";
-import { countInWords, largest, type Piles, type Proposal } from "./proposal.ts";
+import type { Piles } from "./piles.ts";
+import { countInWords, largest, type Proposal } from "./proposal.ts";
 
 const HEADROOM = 1.2;
 /** Fewer runs than this do not show what the next one needs. */
 const LEAST_RUNS = 3;
 /** A request is worth changing only if this much of it would go. */
 const LEAST_CUT = 0.25;
+/** Memory that keeps nobody out still costs: at cloud prices, about this much equals one CPU. */
+const GIB_PER_CPU_PRICE = 8;
 
 /** A round request with room above a peak. */
 export function memoryFor(peakBytes: number): number {
@@ -33,6 +36,7 @@ export function fewerCpus(books: Books, piles: Piles): Proposal | undefined {
   const { hours } = books;
   const { cpus, cpuSeconds } = books.history;
   const seen = measured(books, piles, cpuSeconds);
+  if (seen.length === 0) return undefined;
   const busiest = seen.reduce(
     (most, row) => Math.max(most, cpuSeconds[row] / HOUR / hours[row]),
     0,
@@ -41,7 +45,7 @@ export function fewerCpus(books: Books, piles: Piles): Proposal | undefined {
   const rows = seen.filter((row) => needed <= cpus[row] * (1 - LEAST_CUT));
   if (rows.length === 0) return undefined;
 
-  const { cpuHours } = books.amountOf(rows, (row) => 1 - needed / cpus[row]);
+  const cpuHours = rows.reduce((sum, row) => sum + (cpus[row] - needed) * hours[row], 0);
   // An average can hide a short parallel phase, which fewer CPUs would slow.
   const isUpperBound = needed > 1;
   const words: Proposal["words"] = (who) => ({
@@ -98,5 +102,6 @@ export function lessMemory(books: Books, piles: Piles, bytesPerCpu: number): Pro
     action: `Ask for ${formatSize(neededBytes)}.`,
   });
   const saved = books.amount({ attempts: rows.length, memoryGibHours });
-  return { kind: "less-memory", saved, isUpperBound: false, blockedCpuHours, rows, words };
+  const cpuHoursWorth = Math.max(blockedCpuHours, memoryGibHours / GIB_PER_CPU_PRICE);
+  return { kind: "less-memory", saved, isUpperBound: false, cpuHoursWorth, rows, words };
 }

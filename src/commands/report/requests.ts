@@ -76,7 +76,7 @@ export function requestsOf(
   top: number,
 ): Partial<Record<Resource, Usage>> {
   const { hours } = books;
-  const { memoryBytes, peakMemoryBytes, limitSeconds, cpus, cpuSeconds } = books.history;
+  const { memoryBytes, peakMemoryBytes, limitSeconds, cpuSeconds } = books.history;
   return {
     memory: usageOf(
       books,
@@ -96,7 +96,7 @@ export function requestsOf(
       books,
       workloads,
       top,
-      (row) => cpus[row] * hours[row],
+      (row) => books.cpuHours[row],
       (row) => cpuSeconds[row] / HOUR,
     ),
   };

@@ -1,6 +1,7 @@
 import { Dictionary } from "../../core/dictionary.ts";
 import { type History, textAt } from "../../core/history.ts";
 import type { Amount, Books } from "./books.ts";
+import { Bystanders, episodeCount } from "./common-causes.ts";
 import { binomialTail, faultChances, IS_FAULT, isTrial } from "./expected-failures.ts";
 import type { Workloads } from "./workloads.ts";
 
@@ -63,30 +64,40 @@ class Placements {
   }
 }
 
-interface Tally {
-  attempts: number;
-  failures: number;
-  expected: number;
-}
+/** The chance that luck alone gives any of `nodeCount` nodes so many failures. */
+const luck = (failures: number, attempts: number, expected: number, nodeCount: number): number =>
+  binomialTail(failures, attempts, expected / attempts) * nodeCount;
 
-function tally(
+/** The nodes that stand out at first sight, each with its attempts, and how many were tested. */
+function screen(
   history: History,
   placements: Placements,
   trials: Uint8Array,
   chances: Float32Array,
-): Map<number, Tally> {
-  const tallies: (Tally | undefined)[] = [];
+): { rowsByNode: Map<number, number[]>; tested: number } {
+  const tallies = new Map<number, { attempts: number; failures: number; expected: number }>();
   for (let row = 0; row < history.length; row++) {
     if (trials[row] === 0) continue;
     for (const node of placements.of(row)) {
-      tallies[node] ??= { attempts: 0, failures: 0, expected: 0 };
-      tallies[node].attempts++;
-      tallies[node].failures += IS_FAULT[history.outcome[row]];
-      tallies[node].expected += chances[row];
+      const tally = tallies.get(node) ?? { attempts: 0, failures: 0, expected: 0 };
+      if (tally.attempts++ === 0) tallies.set(node, tally);
+      tally.failures += IS_FAULT[history.outcome[row]];
+      tally.expected += chances[row];
     }
   }
-  return new Map(tallies.flatMap((counts, node) => (counts ? [[node, counts]] : [])));
+  const rowsByNode = new Map<number, number[]>();
+  for (const [node, { attempts, failures, expected }] of tallies) {
+    if (luck(failures, attempts, expected, tallies.size) < FALSE_ALARM_CHANCE)
+      rowsByNode.set(node, []);
+  }
+  for (let row = 0; row < history.length && rowsByNode.size > 0; row++) {
+    if (trials[row] === 1) for (const node of placements.of(row)) rowsByNode.get(node)?.push(row);
+  }
+  return { rowsByNode, tested: tallies.size };
 }
+
+const sumOver = (rows: readonly number[], of: (row: number) => number): number =>
+  rows.reduce((sum, row) => sum + of(row), 0);
 
 /** Nodes that fail more than the jobs that they ran explain. */
 export function suspectNodesOf(
@@ -102,48 +113,55 @@ export function suspectNodesOf(
   }
 
   // 1. Test each node against rates that include its own attempts, which favours the node.
-  const tallies = tally(history, placements, trials, faultChances(books, workloads, trials));
-  const unlikely = new Map<number, { chance: number; faultRows: number[]; expected: number }>();
-  for (const [node, { attempts, failures, expected }] of tallies) {
-    const chance = binomialTail(failures, attempts, expected / attempts) * tallies.size;
-    if (chance < FALSE_ALARM_CHANCE) unlikely.set(node, { chance, faultRows: [], expected: 0 });
-  }
-  if (unlikely.size === 0) return { nodes: { tested: tallies.size, suspects: [] }, blames: [] };
+  const chances = faultChances(books, workloads, trials);
+  const { rowsByNode, tested } = screen(history, placements, trials, chances);
 
-  // 2. Measure those that stand out against the other nodes alone.
-  const elsewhere = trials.map((isCounted, row) =>
-    isCounted && !placements.of(row).some((node) => unlikely.has(node)) ? 1 : 0,
+  // 2. Test those that stand out again, allowing for common causes.
+  const bystanders = new Bystanders(
+    history,
+    workloads.owner.codes,
+    trials,
+    [...rowsByNode.values()].flat(),
   );
-  const chances = faultChances(books, workloads, elsewhere);
-  for (let row = 0; row < history.length; row++) {
-    if (trials[row] === elsewhere[row]) continue;
-    for (const found of placements.of(row).map((node) => unlikely.get(node))) {
-      if (found) found.expected += chances[row];
-      if (IS_FAULT[history.outcome[row]]) found?.faultRows.push(row);
-    }
-  }
-
-  // 3. A failure that spans two suspects is put down to the worse.
-  const blamed = new Set<number>();
-  const blames = [...unlikely]
-    .filter(([, { faultRows, expected }]) => faultRows.length >= LEAST_RATIO * expected)
-    .sort(([, one], [, other]) => one.chance - other.chance)
-    .map(([node, { chance, faultRows, expected }]): Blame => {
-      const rows = faultRows.filter((row) => !blamed.has(row));
-      for (const row of rows) blamed.add(row);
-      const ends = Float64Array.from(faultRows, (row) => history.end[row]).sort();
-      const suspect = {
-        node: placements.names.label(node),
-        attempts: tallies.get(node)?.attempts ?? 0,
-        failures: faultRows.length,
-        expectedFailures: expected,
-        chance,
-        owners: new Set(faultRows.map((row) => workloads.owner.codes[row])).size,
-        firstFailure: ends[0],
-        lastFailure: ends.findLast(Number.isFinite) ?? NaN,
-        excess: books.amountOf(rows, (row) => 1 - chances[row]),
+  const unlikely = [...rowsByNode]
+    .map(([node, rows]) => {
+      const faultRows = rows.filter((row) => IS_FAULT[history.outcome[row]]);
+      const episodes = episodeCount(history, faultRows);
+      const attempts = rows.length - faultRows.length + episodes;
+      const meanChance = sumOver(rows, (row) => bystanders.raised(row, chances[row])) / rows.length;
+      return {
+        node,
+        rows,
+        faultRows,
+        chance: luck(episodes, attempts, meanChance * attempts, tested),
       };
-      return { suspect, rows };
-    });
-  return { nodes: { tested: tallies.size, suspects: blames.map((one) => one.suspect) }, blames };
+    })
+    .filter(({ chance }) => chance < FALSE_ALARM_CHANCE)
+    .sort((one, other) => one.chance - other.chance);
+  if (unlikely.length === 0) return { nodes: { tested, suspects: [] }, blames: [] };
+
+  // 3. Measure the rest against the other nodes alone. A failure that spans two goes to the worse.
+  for (const { rows } of unlikely) for (const row of rows) trials[row] = 0;
+  const elsewhere = faultChances(books, workloads, trials);
+  const blamed = new Set<number>();
+  const blames = unlikely.flatMap(({ node, rows: allRows, faultRows, chance }): Blame[] => {
+    const expectedFailures = sumOver(allRows, (row) => elsewhere[row]);
+    if (faultRows.length < LEAST_RATIO * expectedFailures) return [];
+    const rows = faultRows.filter((row) => !blamed.has(row));
+    for (const row of rows) blamed.add(row);
+    const ends = Float64Array.from(faultRows, (row) => history.end[row]).sort();
+    const suspect = {
+      node: placements.names.label(node),
+      attempts: allRows.length,
+      failures: faultRows.length,
+      expectedFailures,
+      chance,
+      owners: new Set(faultRows.map((row) => workloads.owner.codes[row])).size,
+      firstFailure: ends[0],
+      lastFailure: ends.findLast(Number.isFinite) ?? NaN,
+      excess: books.amountOf(rows, (row) => 1 - elsewhere[row]),
+    };
+    return [{ suspect, rows }];
+  });
+  return { nodes: { tested, suspects: blames.map((one) => one.suspect) }, blames };
 }

@@ -1,5 +1,7 @@
+import { abbreviate } from "../../core/abbreviate.ts";
 import { type History, type TextColumn, textAt } from "../../core/history.ts";
 import type { Books } from "./books.ts";
+import { countInWords } from "./proposal.ts";
 
 /** Similar jobs: those of one owner under one name. A part that is not known is left out. */
 export interface Workload {
@@ -10,6 +12,9 @@ export interface Workload {
   queue?: string;
   name?: string;
 }
+
+const NAME_LENGTH = 40;
+const OWNER_LENGTH = 20;
 
 /** A counting sort, which keeps the order of equals. */
 function sortedBy({ codes, labels }: TextColumn, rows: Int32Array): Int32Array {
@@ -80,6 +85,25 @@ export class Workloads {
     return this.order.subarray(this.starts[workload], this.starts[workload + 1]);
   }
 
+  /** For each owner, its first workload and the one after its last. */
+  *ownerRanges(): Generator<[first: number, end: number]> {
+    const ownerOf = (workload: number): number =>
+      this.owner.codes[this.order[this.starts[workload]]];
+    for (let first = 0, end = 1; end <= this.count; end++) {
+      if (end < this.count && ownerOf(end) === ownerOf(first)) continue;
+      yield [first, end];
+      first = end;
+    }
+  }
+
+  /** `They go by 12 names, the latest "align-7".` */
+  namesInWords(rows: readonly number[]): string {
+    const { name } = this.#history;
+    const count = new Set(rows.map((row) => name.codes[row])).size;
+    const latest = abbreviate(textAt(name, rows[rows.length - 1]), NAME_LENGTH);
+    return `They go by ${countInWords(count)} names, the latest "${latest}".`;
+  }
+
   describe(workload: number): Workload {
     const row = this.order[this.starts[workload]];
     const [owner, name] = [textAt(this.owner, row), textAt(this.#history.name, row)];
@@ -87,10 +111,15 @@ export class Workloads {
   }
 }
 
-/** `"align" (user ada)`, `user ada's jobs`, or `the jobs`. */
+/** `"align" (user ada)`, `the jobs of user ada`, or `the jobs`. */
 export function workloadInWords({ name, ...rest }: Workload): string {
-  const owner = Object.entries(rest)[0]?.join(" ");
-  if (name === undefined) return owner === undefined ? "the jobs" : `${owner}'s jobs`;
-  const shown = name.length > 40 ? `${name.slice(0, 39)}…` : name;
-  return owner === undefined ? `"${shown}"` : `"${shown}" (${owner})`;
+  const [owner] = Object.entries(rest).map(
+    ([kind, who]) => `${kind} ${abbreviate(who, OWNER_LENGTH)}`,
+  );
+  if (name === undefined)
+    return owner === undefined
+      ? "the jobs"
+      : `the jobs ${rest.queue === undefined ? "of" : "in"} ${owner}`;
+  const shown = `"${abbreviate(name, NAME_LENGTH)}"`;
+  return owner === undefined ? shown : `${shown} (${owner})`;
 }

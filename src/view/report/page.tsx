@@ -1,7 +1,8 @@
 import type { VNode } from "preact";
 import type { Amount, Change, Report } from "../../commands/report/index.ts";
 import { formatCompact } from "../numbers.ts";
-import { type Color, Facts, renderPage, Section, Stats, Table } from "../page/index.ts";
+import { Callout, type Color, Facts, renderPage, Section, Stats, Table } from "../page/index.ts";
+import type { TextTable } from "../terminal.ts";
 import { Breakdowns, Outcomes, Requests } from "./charts.tsx";
 import {
   COMPARISON_CAUTION,
@@ -10,9 +11,9 @@ import {
   comparisonTable,
   hiddenTable,
   nodesTable,
-  type TextTable,
 } from "./tables.ts";
 import {
+  caveats,
   chainsSentence,
   expenseWords,
   hiddenSentence,
@@ -112,6 +113,7 @@ export function reportPage(report: Report): string {
     { title: "Where the compute went", subtitle: summaryLine(report) },
     <>
       <Headline report={report} />
+      {caveats(report).length > 0 && <Callout color="muted">{caveats(report).join(" ")}</Callout>}
       <Changes report={report} />
       <Compared report={report} />
       <Outcomes report={report} />

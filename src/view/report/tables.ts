@@ -12,7 +12,7 @@ import type {
 } from "../../commands/report/index.ts";
 import { formatDuration } from "../../core/units.ts";
 import { formatNumber, formatPercent } from "../numbers.ts";
-import { counted, formatCount } from "../terminal.ts";
+import { counted, formatCount, type TextTable } from "../terminal.ts";
 import {
   DIMENSION_NAMES,
   KIND_NAMES,
@@ -25,12 +25,6 @@ import {
   shareOf,
   workloadWords,
 } from "./words.ts";
-
-export interface TextTable {
-  header: string[];
-  rows: string[][];
-  textColumns?: number;
-}
 
 const capitalized = (text: string): string => text[0].toUpperCase() + text.slice(1);
 const measureName = (report: Report): string => capitalized(MEASURE_NAMES[report.measure]);

@@ -1,7 +1,7 @@
 import type { Change, Report } from "../../commands/report/index.ts";
 import { formatDuration } from "../../core/units.ts";
 import { formatNumber, formatPercent } from "../numbers.ts";
-import { counted, paint, plain, table } from "../terminal.ts";
+import { counted, paint, plain, type TextTable, table, wrapped } from "../terminal.ts";
 import {
   breakdownTable,
   COMPARISON_CAUTION,
@@ -12,9 +12,10 @@ import {
   hiddenTable,
   nodesTable,
   outcomeTable,
-  type TextTable,
+  unusedTable,
 } from "./tables.ts";
 import {
+  caveats,
   chainsSentence,
   hiddenSentence,
   inMeasure,
@@ -31,13 +32,8 @@ import {
   tracesOf,
 } from "./words.ts";
 
-const LINE_LENGTH = 96;
 const BLOCKS = " ▁▂▃▄▅▆▇█";
-
-function wrapped(text: string, indent: string = ""): string {
-  const line = new RegExp(`\\S.{0,${LINE_LENGTH - indent.length - 1}}(?=\\s|$)|\\S+`, "g");
-  return (plain(text).match(line) ?? []).map((part) => indent + part).join("\n");
-}
+const MOST_UNUSED_SHOWN = 3;
 
 const drawn = ({ header, rows, textColumns }: TextTable): string =>
   rows.length === 0 ? "" : table(header, rows, textColumns);
@@ -51,7 +47,7 @@ function headline(report: Report): string {
   return wrapped(
     `Of ${inMeasure(totals.all, measure)}, ${share(totals.failed)} failed, ` +
       `${share(totals.timedOut)} timed out, ${share(totals.cancelled)} were cancelled ` +
-      `and ${share(totals.completed)} completed.`,
+      `and ${share(totals.completed)} completed. ${caveats(report).join(" ")}`.trim(),
   );
 }
 
@@ -59,7 +55,7 @@ function changeText(report: Report, change: Change, index: number): string {
   const { amount, share, besides } = savingWords(report, change);
   const indent = "   ";
   return [
-    paint("bold", `${index + 1}. ${plain(change.title)}`),
+    paint("bold", `${index + 1}. ${wrapped(change.title, indent).trimStart()}`),
     paint("green", wrapped([`Saves ${amount} (${share})`, ...besides].join(", "), indent)),
     wrapped(`${change.evidence} ${change.action}`, indent),
     paint("dim", wrapped(tracesOf(report, change), indent)),
@@ -81,6 +77,7 @@ function overTimeText({ overTime, measure }: Report): string {
     );
     const most = Math.max(...values);
     const blocks = values.map((value) => BLOCKS[Math.ceil((value / most) * 8) || 0]);
+    if (most === 0) return "";
     return `${name}, up to ${formatNumber(most)}\n${blocks.join("").trimEnd()}`;
   };
   return section(
@@ -91,12 +88,19 @@ function overTimeText({ overTime, measure }: Report): string {
 }
 
 function requestsText({ requests }: Report): string {
-  const lines = present(requests).map(([resource, { attempts, requested, used }]) => {
+  const parts = present(requests).map(([resource, usage]) => {
     const { name, unit } = RESOURCE_WORDS[resource];
+    const { attempts, requested, used } = usage;
     const asked = `${formatNumber(requested)} ${unit} requested`;
-    return `${name}: ${counted(attempts, "completed run")} used ${formatPercent(used / requested)} of the ${asked}.`;
+    const mostUnused = usage.mostUnused.slice(0, MOST_UNUSED_SHOWN);
+    return [
+      `${name}: ${counted(attempts, "completed run")} used ${formatPercent(used / requested)} of the ${asked}.`,
+      drawn(unusedTable({ ...usage, mostUnused }, unit)),
+    ]
+      .join("\n")
+      .trimEnd();
   });
-  return lines.length === 0 ? "" : section("Requested against used", ...lines);
+  return parts.length === 0 ? "" : section("Requested against used", parts.join("\n\n"));
 }
 
 function comparisonText(report: Report): string {

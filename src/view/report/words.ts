@@ -9,6 +9,7 @@ import type {
   Resource,
   Workload,
 } from "../../commands/report/index.ts";
+import { abbreviate } from "../../core/abbreviate.ts";
 import type { Outcome } from "../../core/outcome.ts";
 import { formatDuration } from "../../core/units.ts";
 import { formatMoment, formatNumber, formatPercent } from "../numbers.ts";
@@ -120,26 +121,42 @@ export function summaryLine(report: Report): string {
 export function tracesOf(report: Report, { exampleJobs, lastSeen }: Change): string {
   return [
     exampleJobs.length > 0 && `Latest jobs: ${exampleJobs.join(", ")}.`,
-    lastSeen !== undefined && `Last submitted ${momentWords(report, lastSeen)}.`,
+    lastSeen !== undefined && `Last submitted at ${momentWords(report, lastSeen)}.`,
   ]
     .filter(Boolean)
     .join(" ");
 }
 
-const LONGEST_NAME = 40;
+const NAME_LENGTH = 40;
+const OWNER_LENGTH = 20;
 
-export function nameWords(name: string): string {
-  if (name === "") return "(not recorded)";
-  return name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME - 1)}…` : name;
-}
+export const nameWords = (name: string): string =>
+  name === "" ? "(not recorded)" : abbreviate(name, NAME_LENGTH);
 
 export function workloadWords({ name, ...rest }: Workload): string {
-  const owner = present(rest)[0]?.join(" ");
+  const [owner] = present(rest).map(([kind, who]) => `${kind} ${abbreviate(who, OWNER_LENGTH)}`);
   if (name === undefined) return owner ?? "all jobs";
   return owner === undefined ? nameWords(name) : `${nameWords(name)} (${owner})`;
 }
 
-export function chainsSentence({ chains: { failures, timeouts }, measure }: Report): string {
+/** What the headline's shares would otherwise hide, where it is 1% or more. */
+export function caveats({ totals, endedAtLimit, measure }: Report): string[] {
+  const ofAll = (part: Amount, words: string): string[] =>
+    part[measure] >= totals.all[measure] / 100
+      ? [`${shareOf(part, totals.all, measure)} of all ${MEASURE_NAMES[measure]} ${words}.`]
+      : [];
+  return [
+    ...ofAll(totals.unsettled, "have no outcome yet, or none on record"),
+    ...ofAll(endedAtLimit, "are recorded as failed or cancelled, but ended at the time limit"),
+  ];
+}
+
+export function chainsSentence({
+  chains: { failures, timeouts },
+  totals,
+  measure,
+}: Report): string {
+  if (totals.all.runHours === 0) return "This history does not say when jobs ended.";
   if (failures.count + timeouts.count === 0) return "No job was resubmitted to fail the same way.";
   const spent = ({ count, resubmitted }: typeof failures, kind: string): string | false =>
     count > 0 &&
@@ -168,21 +185,25 @@ const MOST_SOURCES = 3;
 /** What was read, what was left out and what is missing, a sentence each. */
 export function readingSentences({ reading, unmeasured, measure }: Report): string[] {
   const { sources, leftOut, evidenceRows } = reading;
-  const listed = sources
-    .slice(0, MOST_SOURCES)
-    .map(({ path, format, rows }) => `${path} (${format}, ${counted(rows, "row")})`);
-  if (sources.length > MOST_SOURCES)
-    listed.push(`${formatCount(sources.length - MOST_SOURCES)} more`);
+  const formats = [...new Set(sources.map((source) => source.format))].join(", ");
+  const listed =
+    sources.length > MOST_SOURCES
+      ? [
+          `${sources[0].path} and ${counted(sources.length - 1, "more file")} (${formats}, ${counted(reading.rows, "row")})`,
+        ]
+      : sources.map(({ path, format, rows }) => `${path} (${format}, ${counted(rows, "row")})`);
   const evidence =
     evidenceRows > 0 ? `, with ${counted(evidenceRows, "row")} of steps or events` : "";
   return [
     `Read ${listed.join(", ")}: ${counted(reading.attempts, "attempt")}${evidence}.`,
     ...leftOut.map(
-      ({ rows, reason, example }) => `Left out ${counted(rows, "row")}: ${reason} (${example}).`,
+      ({ rows, reason, example }) =>
+        `Left out ${counted(rows, "row")}: ${reason}${example && ` (${example})`}.`,
     ),
     leftOut.length === 0 && "No row was left out.",
     unmeasured.withoutRunTime > 0 &&
-      `No hours are counted for ${counted(unmeasured.withoutRunTime, "attempt")} with no known run time.`,
+      `No hours are counted for ${counted(unmeasured.withoutRunTime, "attempt")} with no known run time` +
+        (measure === "attempts" ? ", so this report goes by attempts." : "."),
     unmeasured.withoutCpus > 0 &&
       `No CPU hours are counted for ${counted(unmeasured.withoutCpus, "attempt")} with no known CPUs` +
         (measure === "runHours" ? ", so this report goes by hours of running." : "."),
