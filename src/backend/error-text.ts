@@ -18,7 +18,7 @@ const GPU_MEMORY = new RegExp(
 );
 const HOST_MEMORY = new RegExp(
   [
-    "^(\\[\\w+\\]: )?([\\w.]+\\.\\w*)?MemoryError(:|$)",
+    "^(?!java\\.)(\\[\\w+\\]: )?([\\w.]+\\.\\w*)?MemoryError(:|$)",
     // Java also calls it running out of memory when it may start no more threads.
     "java\\.lang\\.OutOfMemoryError(?!: unable to create)",
     "insufficient memory for the Java Runtime|JavaScript heap out of memory",
@@ -34,8 +34,8 @@ export type Diagnosis = Pick<Ended, "outcome" | "signs" | "errorDigest" | "detai
 /**
  * What a failed attempt's last output says of its cause. Only the last error counts, since a
  * program may survive an earlier one. The job's own `variables` are left out of the digest, so
- * that siblings that fail alike get the same one. A job that fails after its
- * warning signal has run out of time.
+ * that siblings that fail alike get the same one. A job that fails after its warning signal has
+ * run out of time.
  */
 export function diagnoseFailure(
   tail: string,

@@ -18,13 +18,14 @@ interface Line {
 
 /** Reads a CSV or TSV file whose first row names the variables. */
 export async function readSampleSheet(path: string, folder: string): Promise<ValueTable> {
-  const [header, ...lines] = linesOf(path, await readText(resolve(folder, path), path));
+  const text = await readText(resolve(folder, path), path);
+  const [header, ...lines] = withoutTitle(linesOf(path, text));
   if (lines.length === 0) {
     throw new InputError(`${path}: a sample sheet needs a row of names and a row for each job.`);
   }
   checkJobCount(lines.length, path);
   const columns = header.cells.flatMap((title, column) => (title.trim() === "" ? [] : [column]));
-  const names = columns.map((column) => header.cells[column].trim().replace(/[ .-]+/g, "_"));
+  const names = columns.map((column) => nameOf(header.cells[column]));
   for (const [index, name] of names.entries()) {
     const fault = names.indexOf(name) < index ? "is there twice. Rename one." : variableFault(name);
     if (fault) throw new InputError(`${path}:${header.number}: the column "${name}" ${fault}`);
@@ -34,6 +35,17 @@ export async function readSampleSheet(path: string, folder: string): Promise<Val
     if (fault) throw new InputError(`${path}:${line.number}: ${fault}`);
   }
   return { names, rows: lines.map(({ cells }) => columns.map((column) => cells[column])) };
+}
+
+const nameOf = (title: string): string => title.trim().replace(/[ .-]+/g, "_");
+
+/** A title is a phrase, alone in its row, above a row of several names. */
+function withoutTitle(lines: Line[]): Line[] {
+  const names = lines.findIndex(({ cells }) => cells.filter(Boolean).length > 1);
+  const isTitled = names > 0 && lines[0].cells.join("").includes(" ");
+  return isTitled && !lines[names].cells.map(nameOf).some(variableFault)
+    ? lines.slice(names)
+    : lines;
 }
 
 function lineFault(cells: string[], header: Line, columns: number[]): string | undefined {
