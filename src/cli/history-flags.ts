@@ -20,7 +20,7 @@ function pairsFlag(text: string, earlier: Pairs | undefined): Pairs {
 }
 
 /** The flags that say how to read a history. A command's own `--on` or `--since` stands. */
-export function addHistoryFlags(command: Command): Command {
+export function addHistoryFlags(command: Command, without: readonly string[] = []): Command {
   const options = [
     new Option("--on <system>", "ask Slurm's accounting for the history").choices(["slurm"]),
     new Option("--since <when>", "only from this date, or this long ago, such as 30d"),
@@ -37,6 +37,7 @@ export function addHistoryFlags(command: Command): Command {
     new Option("--outcomes <pairs>", "your endings: ok=completed,*=failed").argParser(pairsFlag),
   ];
   for (const option of options) {
+    if (without.includes(String(option.long))) continue;
     if (command.options.some((own) => own.long === option.long)) continue;
     command.addOption(option.helpGroup("Reading a history:"));
   }

@@ -19,6 +19,8 @@ export interface HistoryOptions extends ReadOptions {
   since?: string;
   /** With `on`, everyone's jobs and not only the caller's. */
   allUsers?: boolean;
+  /** With `on`, gives up waiting for the accounting. */
+  signal?: AbortSignal;
   /** Replaces every name, in the history and in the reading, so that both can be passed on. */
   anonymize?: boolean;
   /** Called once for each kind of damage met, since a result may not show the reading. */
@@ -54,7 +56,7 @@ async function askAccounting(
   // sacct cannot count back past 1970.
   const agoSeconds = now - Math.max(DAY, parseMoment("--since", since, options));
   options.onProgress?.("Waiting for sacct");
-  const dump = sacctDump({ fields: HISTORY_FIELDS, agoSeconds, allUsers });
+  const dump = sacctDump({ fields: HISTORY_FIELDS, agoSeconds, allUsers, signal: options.signal });
   await sources.readInput(await openChunks("sacct", dump), "sacct");
   const period = `of the last ${formatDuration(Math.max(0, agoSeconds))}`;
   tally.note(

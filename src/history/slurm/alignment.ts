@@ -44,8 +44,8 @@ export interface Field {
 interface Cut {
   readonly text: string;
   readonly before: Cut | undefined;
-  /** Names never seen in their column. The cut with the fewest wins. */
-  readonly strangers: number;
+  /** How many of its cells are odd. The cut with the fewest wins. */
+  readonly oddities: number;
   readonly cost: number;
   /** The columns that an equally good cut reads otherwise. */
   readonly doubts: readonly number[];
@@ -53,9 +53,15 @@ interface Cut {
 
 export const fitsField = ({ kind }: Field, text: string): boolean => FORMS[kind].test(text);
 
+/** An empty typed cell counts as odd, since `||` in a command offers one to any neighbour. */
+function isOdd({ kind, isFamiliar }: Field, text: string): boolean {
+  if (isFamiliar) return !isFamiliar(text);
+  return kind === "constraint" ? !CONSTRAINT.test(text) : text === "" && !isFreeText(kind);
+}
+
 function better(one: Cut | undefined, other: Cut, column: number, fields: readonly Field[]): Cut {
-  if (!one || one.strangers !== other.strangers) {
-    return one && one.strangers < other.strangers ? one : other;
+  if (!one || one.oddities !== other.oddities) {
+    return one && one.oddities < other.oddities ? one : other;
   }
   const doubts = new Set([...one.doubts, ...other.doubts]);
   let [left, right]: (Cut | undefined)[] = [one, other];
@@ -76,7 +82,7 @@ export function align(
   delimiter: string,
 ): { cells: string[]; doubts: readonly number[] } | undefined {
   const surplus = pieces.length - fields.length;
-  let cuts: Cut[] = [{ text: "", before: undefined, strangers: 0, cost: 0, doubts: [] }];
+  let cuts: Cut[] = [{ text: "", before: undefined, oddities: 0, cost: 0, doubts: [] }];
   for (const [column, field] of fields.entries()) {
     const { kind } = field;
     const isList = delimiter === "," && (kind === "resources" || kind === "list");
@@ -87,11 +93,9 @@ export function align(
       let text = pieces[column + extra];
       for (let taken = extra; taken <= most; text += delimiter + pieces[column + ++taken]) {
         if (!fitsField(field, text)) continue;
-        const isOdd =
-          kind === "constraint" ? !CONSTRAINT.test(text) : field.isFamiliar?.(text) === false;
-        const strangers = before.strangers + Number(isOdd);
+        const oddities = before.oddities + Number(isOdd(field, text));
         const cost = before.cost + (taken - extra) * (stretchCost ?? 0);
-        const cut = { text, before, strangers, cost, doubts: before.doubts };
+        const cut = { text, before, oddities, cost, doubts: before.doubts };
         longer[taken] = better(longer[taken], cut, column, fields);
       }
     });
