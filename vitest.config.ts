@@ -22,8 +22,8 @@ export default defineConfig({
         test: {
           name: need,
           include: [`${FOLDERS}/*.${need}.test.ts`],
-          // Each Slurm file starts a cluster of its own, and then mostly waits on it.
-          maxWorkers: need === "slurm" ? 4 : 1,
+          // Each of these files starts a cluster of its own, and then mostly waits on it.
+          maxWorkers: { slurm: 4, kubernetes: 2 }[need] ?? 1,
           sequence: { groupOrder: 1 + NEEDS.indexOf(need) },
           testTimeout: 900_000,
           hookTimeout: 900_000,

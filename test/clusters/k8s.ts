@@ -1,16 +1,13 @@
 // A real Kubernetes cluster for a test or a benchmark. Nothing here uses the caller's kubeconfig.
 import { execFile } from "node:child_process";
-import { randomInt } from "node:crypto";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
+import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
+import { bringUp, freePorts, hireJanitor, scriptPath } from "./grounds.ts";
 
-const HERE = fileURLToPath(new URL(".", import.meta.url));
-const ROLE = join(HERE, "../../examples/kubernetes/role.yaml");
+const EXAMPLES = scriptPath("../../examples/kubernetes");
 /** Kubernetes itself is installed here once, and kept for later clusters. */
-const TOOLS = process.env.K8S_TOOLS ?? "/tmp/forestall-kubernetes-tools";
+const TOOLS = process.env.K8S_TOOLS ?? "/var/cache/forestall-kubernetes";
 const execute = promisify(execFile);
 
 export const IMAGE = "localhost/busybox:local";
@@ -24,20 +21,10 @@ export interface Tenant {
   /** As the administrator, in this namespace. */
   kubectl(...words: string[]): Promise<string>;
   create(object: object): Promise<string>;
+  /** Adds the optional right to list nodes. */
+  showNodes(): Promise<void>;
   /** The calls that have been made with its kubeconfig, such as `get pods/log`. */
   calls(): { what: string; at: number }[];
-}
-
-/** Below the range that the kernel hands out to clients. */
-async function freePort(): Promise<number> {
-  for (;;) {
-    const port = 16_000 + randomInt(3000);
-    const isFree = await new Promise((resolve) => {
-      const server = createServer().on("error", () => resolve(false));
-      server.listen(port, "127.0.0.1", () => server.close(() => resolve(true)));
-    });
-    if (isFree) return port;
-  }
 }
 
 /** Two nodes, n1 and n2, of 1.7G each. They see this machine's files, and can pull no image. */
@@ -50,6 +37,7 @@ export class KubernetesCluster {
     KUBECONFIG: join(this.folder, "etc/admin.conf"),
     KUBECACHEDIR: join(this.folder, "kubectl-cache"),
   };
+  readonly stop = hireJanitor("k8s-down.sh", this.folder);
   readonly #port: number;
   #tenantCount = 0;
 
@@ -60,12 +48,12 @@ export class KubernetesCluster {
   /** Starts whatever is down. */
   async revive(): Promise<void> {
     const env = { ...process.env, K8S_PORT: String(this.#port), K8S_TOOLS: TOOLS };
-    await execute(join(HERE, "k8s-up.sh"), [this.folder], { env, maxBuffer: 2 ** 26 });
+    await execute(scriptPath("k8s-up.sh"), [this.folder], { env, maxBuffer: 2 ** 26 });
   }
 
   /** Cuts the power of one part. */
   async crash(part: Part): Promise<void> {
-    await execute(join(HERE, "k8s-down.sh"), [this.folder, part]);
+    await execute(scriptPath("k8s-down.sh"), [this.folder, part]);
   }
 
   async kubectl(words: string[], input = ""): Promise<string> {
@@ -81,7 +69,7 @@ export class KubernetesCluster {
     const namespace = `team-${++this.#tenantCount}`;
     const kubectl = (...words: string[]) => this.kubectl(["-n", namespace, ...words]);
     await this.kubectl(["create", "namespace", namespace]);
-    await kubectl("create", "-f", ROLE);
+    await kubectl("create", "-f", join(EXAMPLES, "role.yaml"));
     await kubectl("wait", "--for=create", "--timeout=120s", "serviceaccount/default");
     const token = await kubectl("create", "token", "forestall");
 
@@ -97,13 +85,23 @@ export class KubernetesCluster {
       kubectl,
       create: (object) =>
         this.kubectl(["-n", namespace, "create", "-f", "-"], JSON.stringify(object)),
+      async showNodes() {
+        await kubectl("apply", "-f", join(EXAMPLES, "nodes-role.yaml"));
+        const binding = [
+          "--clusterrole=forestall-nodes",
+          `--serviceaccount=${namespace}:forestall`,
+        ];
+        await kubectl("create", "clusterrolebinding", namespace, ...binding);
+      },
       calls: () => this.#callsOf(`"system:serviceaccount:${namespace}:forestall"`),
     };
   }
 
-  async stop(): Promise<void> {
-    await execute(join(HERE, "k8s-down.sh"), [this.folder]);
-    rmSync(this.folder, { recursive: true, force: true, maxRetries: 10 });
+  /** A new folder that every node sees, holding these files. */
+  workFolder(files: Record<string, string> = {}): string {
+    const folder = mkdtempSync(join(this.folder, "case-"));
+    for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+    return folder;
   }
 
   #callsOf(user: string): { what: string; at: number }[] {
@@ -120,13 +118,6 @@ export class KubernetesCluster {
 }
 
 /** Needs root. */
-export async function startCluster(): Promise<KubernetesCluster> {
-  const cluster = new KubernetesCluster(await freePort());
-  try {
-    await cluster.revive();
-  } catch (error) {
-    await cluster.stop();
-    throw error;
-  }
-  return cluster;
+export function startCluster(): Promise<KubernetesCluster> {
+  return bringUp(async () => new KubernetesCluster(await freePorts(1)));
 }

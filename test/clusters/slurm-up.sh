@@ -22,7 +22,7 @@ require_root_and_cgroup_v1
     id $user >/dev/null 2>&1 || useradd --system --no-create-home --shell /bin/bash $user
   done
 } 9<"$HERE/lib.sh"
-mkdir -p "$DIR"/{etc,run,log,state,work,spool/n{1..4}}
+mkdir -p "$DIR"/{etc,run,log,state,tmp,work,spool/n{1..4}}
 chmod 755 "$DIR"
 chmod 1777 "$DIR/work"
 export SLURM_CONF=$DIR/etc/slurm.conf
@@ -104,8 +104,8 @@ fi
 start munged munged --foreground --force --origin=127.0.0.1 --socket="$DIR/run/munge.sock" \
   --key-file="$DIR/etc/munge.key" --pid-file="$DIR/state/munged.pid" --seed-file="$DIR/state/munged.seed"
 
-# MariaDB has a unix socket and no TCP port.
-DB=(--no-defaults --datadir="$DIR/db" --innodb-log-file-size=16M --innodb-flush-log-at-trx-commit=0)
+# MariaDB has a unix socket and no TCP port. As it starts, it empties its tmpdir of others' tables.
+DB=(--no-defaults --datadir="$DIR/db" --tmpdir="$DIR/tmp" --innodb-log-file-size=16M --innodb-flush-log-at-trx-commit=0)
 [ -d "$DIR/db" ] || mariadb-install-db "${DB[@]}" --skip-test-db --skip-name-resolve >"$DIR/log/db-install.log" 2>&1
 start mariadb mariadbd "${DB[@]}" --user=root --skip-networking --socket="$DIR/run/db.sock"
 wait_for 30 munged munge --no-input --socket="$DIR/run/munge.sock"

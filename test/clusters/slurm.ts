@@ -1,14 +1,11 @@
 // A real Slurm cluster for a test or a benchmark, and Forestall installed where its users can run it.
 import { type ChildProcess, execFile, execFileSync, spawn, spawnSync } from "node:child_process";
-import { randomInt } from "node:crypto";
 import * as fs from "node:fs";
-import { createServer } from "node:net";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { BUILT, type Ending } from "../cli.ts";
+import { bringUp, freePorts, hireJanitor, scriptPath } from "./grounds.ts";
 
-const HERE = fileURLToPath(new URL(".", import.meta.url));
 const PORT_COUNT = 6;
 const execute = promisify(execFile);
 
@@ -29,26 +26,6 @@ export interface Started {
   /** Fills as the command runs. */
   soFar: Ending;
   ended: Promise<Ending>;
-}
-
-function isFree(port: number): Promise<boolean> {
-  return new Promise((resolve) => {
-    const server = createServer().on("error", () => resolve(false));
-    server.listen(port, "127.0.0.1", () => server.close(() => resolve(true)));
-  });
-}
-
-const takenPortBases = new Set<number>();
-
-/** Below the range that the kernel hands out to clients. */
-async function freePortBase(): Promise<number> {
-  for (;;) {
-    const base = 20_000 + PORT_COUNT * randomInt(1500);
-    if (takenPortBases.has(base)) continue;
-    takenPortBases.add(base);
-    const ports = Array.from({ length: PORT_COUNT }, (_, offset) => isFree(base + offset));
-    if ((await Promise.all(ports)).every(Boolean)) return base;
-  }
 }
 
 export function idsOf(user: User): { uid: number; gid: number } {
@@ -76,6 +53,7 @@ export class SlurmCluster {
     SLURM_CONF: `${this.folder}/etc/slurm.conf`,
     NO_COLOR: "1",
   };
+  readonly #clearUp = hireJanitor("slurm-down.sh", this.folder);
   readonly #setUp: Record<string, string>;
   readonly #children = new Set<ChildProcess>();
 
@@ -86,12 +64,12 @@ export class SlurmCluster {
   /** Starts whatever is down. */
   async revive(): Promise<void> {
     const env = { ...process.env, ...this.#setUp };
-    await execute(join(HERE, "slurm-up.sh"), [this.folder], { env });
+    await execute(scriptPath("slurm-up.sh"), [this.folder], { env });
   }
 
   /** Cuts the power of one part. */
   async crash(part: Part): Promise<void> {
-    await execute(join(HERE, "slurm-down.sh"), [this.folder, part]);
+    await execute(scriptPath("slurm-down.sh"), [this.folder, part]);
   }
 
   /** Signals one daemon alone: after SIGSTOP it answers nothing, and a node's jobs run on. */
@@ -156,8 +134,7 @@ export class SlurmCluster {
 
   async stop(): Promise<void> {
     for (const child of this.#children) child.kill("SIGKILL");
-    await execute(join(HERE, "slurm-down.sh"), [this.folder]);
-    await fs.promises.rm(this.folder, { recursive: true, force: true, maxRetries: 10 });
+    await this.#clearUp();
   }
 }
 
@@ -166,13 +143,9 @@ export class SlurmCluster {
  * `settings` are more lines of slurm.conf, such as `SlurmdTimeout=10` to notice a crash quickly.
  */
 export async function startCluster(...settings: string[]): Promise<SlurmCluster> {
-  const cluster = new SlurmCluster(await freePortBase(), settings);
-  try {
-    await cluster.revive();
-    cluster.install();
-  } catch (error) {
-    await cluster.stop();
-    throw error;
-  }
+  const cluster = await bringUp(
+    async () => new SlurmCluster(await freePorts(PORT_COUNT), settings),
+  );
+  cluster.install();
   return cluster;
 }

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { onCluster, script, sortedNumbers, statusIn, sweep, upTo, waitFor } from "./scene.ts";
+import { sortedNumbers, statusIn, sweep, upTo, waitFor } from "../clusters/batches.ts";
+import { onCluster, script } from "./scene.ts";
 
 describe.concurrent("a good citizen", () => {
   describe.sequential("under a limit of 12 queued jobs", () => {

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { onCluster, script, sortedNumbers, sweep, upTo, waitFor } from "./scene.ts";
+import { sortedNumbers, sweep, upTo, waitFor } from "../clusters/batches.ts";
+import { onCluster, script } from "./scene.ts";
 
 describe.concurrent("a detached controller", () => {
   const scene = onCluster();

@@ -1,7 +1,8 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { hold, onCluster, script, sortedNumbers, statusIn, sweep, upTo, waitFor } from "./scene.ts";
+import { hold, sortedNumbers, statusIn, sweep, upTo, waitFor } from "../clusters/batches.ts";
+import { onCluster, script } from "./scene.ts";
 
 describe.concurrent("faults of the cluster", () => {
   describe("of its nodes", () => {

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { hold, onCluster, script, sortedNumbers, statusIn, sweep, upTo, waitFor } from "./scene.ts";
+import { hold, sortedNumbers, statusIn, sweep, upTo, waitFor } from "../clusters/batches.ts";
+import { onCluster, script } from "./scene.ts";
 
 describe.concurrent("remedies on Slurm", () => {
   describe.sequential("for memory", () => {
@@ -18,14 +19,14 @@ describe.concurrent("remedies on Slurm", () => {
     });
 
     test("what is learned reaches the jobs in Slurm's queue, which keep their ids", async () => {
-      const body = `echo $SLURM_JOB_ID >>ran-$SLURM_ARRAY_TASK_ID; set -o pipefail; ${waitFor("go")}; ${hold(25)}`;
-      const here = scene({ "job.sbatch": script("-a 1-8 -c 2 --mem=20M -J amended", body) });
+      const body = `echo $SLURM_JOB_ID >>ran-$SLURM_ARRAY_TASK_ID; set -o pipefail; ${waitFor("go")}; ${hold(40)}`;
+      const here = scene({ "job.sbatch": script("-a 1-8 -c 2 --mem=32M -J amended", body) });
       const { ended } = here.start();
       await here.untilShell(`[ "$(squeue -h -r -n amended -t PD | wc -l)" = 4 ]`);
       const id = await here.shell("squeue -h -n amended -t PD -o %F");
       await here.shell(`scontrol hold ${id}_[5-8]`);
       here.write("go");
-      await here.untilShell(`[ "$(squeue -h -r -j ${id} -t PD -o %m | grep -vc ^20M)" = 4 ]`);
+      await here.untilShell(`[ "$(squeue -h -r -j ${id} -t PD -o %m | grep -vc ^32M)" = 4 ]`);
       expect((await here.call("why", "amended[task=8]")).stdout).toContain("held in Slurm");
       await here.shell(`scontrol release ${id}_[5-8]`);
 

@@ -1,8 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { hold, onCluster, script, sortedNumbers, statusIn, waitFor } from "./scene.ts";
-
-const AWKWARD = `a  b 'c' "d" $HOME $(e) %j %% \\n \`g\` é,=;|*\nsecond line `;
+import { AWKWARD, hold, sortedNumbers, statusIn, waitFor } from "../clusters/batches.ts";
+import { onCluster, script } from "./scene.ts";
 
 describe.concurrent("a script that a user already has", () => {
   const scene = onCluster("MaxArraySize=6");
@@ -11,7 +10,7 @@ describe.concurrent("a script that a user already has", () => {
     const here = scene({
       "job.sbatch": script(
         "--array=3-42:3%3 --mem=40M -J shape\n#SBATCH -o logs/%x-%A_%a.out",
-        `echo start >>events; ${waitFor("go")}; sleep 0.3; echo "attempt $FORESTALL_ATTEMPT"
+        `set -o pipefail; echo start >>events; ${waitFor("go")}; sleep 0.3; echo "attempt $FORESTALL_ATTEMPT"
         [ $SLURM_ARRAY_TASK_ID != 36 ] || ${hold(55)} || { echo end >>events; exit 1; }
         echo $SLURM_ARRAY_TASK_ID >>indexes
         echo $SLURM_ARRAY_{TASK_{COUNT,MIN,MAX,STEP},JOB_ID} >>shapes; echo end >>events`,
@@ -124,7 +123,7 @@ describe.concurrent("a script that a user already has", () => {
     const { status, stdout } = await here.call("run", "job.sbatch", "--dry-run");
     expect(status).toBe(0);
     expect(stdout).toMatch(
-      /sbatch --job-name=rehearsal '?--array=1-9%2'? --qos=brief --mem=1024M --time=3 --no-requeue/,
+      /sbatch --job-name=rehearsal --array=1-9%2 --time=3 --qos=brief --mem=1024M --no-requeue/,
     );
     expect(stdout).toContain("may grow to 2G and 5m");
     expect(await here.shell("squeue -h -t all -n rehearsal")).toBe("");

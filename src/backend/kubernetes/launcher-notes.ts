@@ -5,6 +5,8 @@ export interface LauncherNotes {
   readonly hadMemoryKill: boolean;
   readonly timedOut: boolean;
   readonly wasWarned: boolean;
+  /** Whether the node told it to stop before its command ended. Unknown without a last note. */
+  readonly wasInterrupted: boolean | undefined;
 }
 
 export function launcherNotes(message: string = ""): LauncherNotes {
@@ -18,5 +20,6 @@ export function launcherNotes(message: string = ""): LauncherNotes {
     hadMemoryKill: most.has("oom"),
     timedOut: most.has("timeout"),
     wasWarned: most.has("warned"),
+    wasInterrupted: most.has("interrupted") || (most.has("cpu") ? false : undefined),
   };
 }

@@ -36,8 +36,9 @@ else
   events=$groups/memory/memory.oom_control
 fi
 IFS=. read -r began _ </proc/uptime
-trap 'signal_all TERM' TERM
-job &
+trap 'note interrupted; signal_all TERM' TERM
+# The cluster would mix two streams out of order.
+job 2>&1 &
 child=$!
 exec 2>/dev/null
 {
@@ -59,6 +60,7 @@ exec 2>/dev/null
 watcher=$!
 # A trapped signal ends a wait early.
 while wait $child; code=$?; [ $code -gt 128 ] && kill -0 $child; do :; done
+trap '' TERM
 kill $watcher
 # The kernel's own peak catches what samples miss, but it counts cached files.
 total $stat file total_cache -

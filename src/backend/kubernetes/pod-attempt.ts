@@ -10,7 +10,7 @@ import { QUEUE_LABEL } from "./labels.ts";
 import { launcherNotes } from "./launcher-notes.ts";
 import type { LogSaver } from "./log-saver.ts";
 import type { Obstacle } from "./obstacles.ts";
-import { interferenceWith, podEnding, podStartedAt } from "./pod-endings.ts";
+import { type Interference, interferenceWith, podEnding, podStartedAt } from "./pod-endings.ts";
 import { secondsOf } from "./quantities.ts";
 
 type Ending = Omit<Ended, "kind" | "attempt" | "at"> & { at?: number };
@@ -27,6 +27,8 @@ export interface AttemptDesk {
 interface SeenPod {
   readonly pod: V1Pod;
   readonly isGone: boolean;
+  /** Its deletion, if that was seen before its end. */
+  readonly deletion: Interference | undefined;
 }
 
 /** How long past its grace period a deleted pod may stay before its node is doubted. */
@@ -59,7 +61,11 @@ export class PodAttempt {
   }
 
   see(pod: V1Pod, isGone: boolean): void {
-    this.#pods.set(pod.metadata?.uid, { pod, isGone });
+    const { uid, deletionTimestamp } = pod.metadata ?? {};
+    const isCutShort = deletionTimestamp !== undefined && !podEnding(pod);
+    const deletion =
+      this.#pods.get(uid)?.deletion ?? (isCutShort ? interferenceWith(pod) : undefined);
+    this.#pods.set(uid, { pod, isGone, deletion });
   }
 
   giveUp(detail: string): void {
@@ -98,14 +104,14 @@ export class PodAttempt {
     }
   }
 
-  #lookAtPod(job: ClusterJob, { pod, isGone }: SeenPod): boolean {
+  #lookAtPod(job: ClusterJob, { pod, isGone, deletion }: SeenPod): boolean {
     const { uid, deletionTimestamp } = pod.metadata ?? {};
     if (!this.#log || this.#log.uid !== uid) this.#log = { uid, saver: this.#newLog() };
     const { saver } = this.#log;
     const startedAt = podStartedAt(pod);
     if (startedAt > 0) this.#start(startedAt);
 
-    const own = podEnding(pod);
+    const own = podEnding(pod, deletion);
     if (own || isGone || (deletionTimestamp && !pod.spec?.nodeName)) {
       if (pod.spec?.nodeName && !saver.finish(pod, isGone)) return false;
       const ending = this.#endingOf(job, own ?? interferenceWith(pod));

@@ -8,6 +8,7 @@ import { secondsOf } from "./quantities.ts";
 /** `at` is NaN where the pod does not say. */
 export type PodEnding = Pick<Ended, "outcome" | "at" | "exitCode" | "signs" | "detail">;
 type Cause = Pick<Ended, "outcome" | "signs" | "detail">;
+export type Interference = Cause & { at: number };
 
 const DISRUPTIONS: Readonly<Record<string, Outcome>> = {
   DeletionByTaintManager: "node-failure",
@@ -51,7 +52,7 @@ export function containerCause({ reason, exitCode, message }: V1ContainerStateTe
 }
 
 /** What the cluster, or a person, did to the pod, and when. */
-export function interferenceWith(pod: V1Pod): (Cause & { at: number }) | undefined {
+export function interferenceWith(pod: V1Pod): Interference | undefined {
   const { reason = "", message = reason, conditions, phase } = pod.status ?? {};
   const disruption = conditions?.find(
     ({ type, status }) => type === "DisruptionTarget" && status === "True",
@@ -80,8 +81,11 @@ export function interferenceWith(pod: V1Pod): (Cause & { at: number }) | undefin
   return { outcome: "cancelled", at: askedAt, detail: "someone deleted its pod" };
 }
 
-/** How a pod ended, or nothing while it may still run. */
-export function podEnding(pod: V1Pod): PodEnding | undefined {
+/**
+ * How a pod ended, or nothing while it may still run. `witnessed` is a deletion that was seen while
+ * it ran, since the node deletes it again at its end, and so overwrites the time.
+ */
+export function podEnding(pod: V1Pod, witnessed?: Interference): PodEnding | undefined {
   const phase = pod.status?.phase;
   if (phase !== "Succeeded" && phase !== "Failed") return undefined;
   const containers = endedContainers(pod);
@@ -92,13 +96,16 @@ export function podEnding(pod: V1Pod): PodEnding | undefined {
     : { outcome: phase === "Succeeded" ? "completed" : "failed" };
   const exitCode = containers[0]?.exitCode;
 
-  const interference = interferenceWith(pod);
-  // Times are whole seconds. Within the same one, only a signal's exit code shows a kill.
-  const wasEarlier =
-    interference &&
-    (finishedAt < interference.at || (finishedAt === interference.at && Number(exitCode) < 128));
+  const shown = interferenceWith(pod);
+  const interference = shown?.outcome === "cancelled" ? (witnessed ?? shown) : (shown ?? witnessed);
+  const leadSeconds = Number(interference?.at) - finishedAt;
+  // Times are whole seconds. Within the same one, a success is not taken on trust.
+  const seemsEarlier =
+    leadSeconds > 0 || (leadSeconds === 0 && !witnessed && Number(exitCode) < 128);
+  const wasEarlier = !(launcherNotes(containers[0]?.message).wasInterrupted ?? !seemsEarlier);
   // A node that comes back finds its pods deleted and their containers gone.
-  const isBetterTold = own.outcome === "node-failure" && interference?.outcome === "cancelled";
+  const isBetterTold =
+    own.outcome === "node-failure" && shown?.outcome === "cancelled" && !witnessed;
   if (!interference || wasEarlier || isBetterTold || own.outcome === "out-of-memory") {
     const isInitOnly = own.outcome === "completed" && phase === "Failed";
     return { ...own, outcome: isInitOnly ? "failed" : own.outcome, at: finishedAt, exitCode };

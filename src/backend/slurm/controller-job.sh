@@ -4,8 +4,9 @@
 _most_crashes=5
 
 _renew() {
-  # Slurm sends TERM as it requeues, and would then keep the job waiting for two minutes.
-  trap 'scontrol update JobId="$SLURM_JOB_ID" StartTime=now; exit 1' TERM
+  # Slurm sends TERM as it requeues, and would then keep the job waiting for two minutes,
+  # unless it has a start time that still lies ahead when this run of it has been cleared away.
+  trap 'scontrol update JobId="$SLURM_JOB_ID" StartTime=now+10; exit 1' TERM
   until scontrol requeue "$SLURM_JOB_ID"; do sleep 5; done
   while :; do sleep 1 & wait; done
 }
