@@ -17,6 +17,8 @@ export class RunTimes {
   /** The last bin stands for running into the time limit, where there is one. */
   lastBin: number = 0;
   longestSeconds: number = NaN;
+  /** How much of it rests on attempts that were seen, from 0 to 1. The rest is a guess. */
+  confidence: number = 0;
 
   /** Ends the range at a time limit; 0 is none. */
   limitTo(limitSeconds: number): void {

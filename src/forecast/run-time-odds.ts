@@ -105,6 +105,7 @@ export class RunTimeOdds {
     chances[guessedBins - 1] += GUESS_WEIGHT * GUESS_AT_LIMIT;
 
     let twins = -1;
+    let evidence = 0;
     for (let witness = 0; witness < witnesses.length; witness++) {
       const slot = this.#keyOf(view, job, witness).find();
       if (slot < 0) continue;
@@ -113,11 +114,13 @@ export class RunTimeOdds {
       const at = slot * WIDTH;
       const staleness = 1 + Math.max(0, view.now - this.#newsAt[slot]) / staleSeconds;
       const scale = weight / (staleness * (records[at + TOTAL] + halfCount));
+      evidence += scale * records[at + TOTAL];
       const endBin = records[at + END_BIN] | 0;
       for (let bin = records[at + FROM_BIN] | 0; bin < endBin; bin++) {
         chances[bin] += scale * records[at + bin];
       }
     }
+    times.confidence = evidence / (evidence + GUESS_WEIGHT);
     for (let bin = lastBin + 1; bin < RUN_BINS; bin++) chances[lastBin] += chances[bin];
     if (twins >= 0) this.#heedRunning(twins, view.now, times);
 

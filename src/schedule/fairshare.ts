@@ -11,6 +11,7 @@ const HIGHEST = reason("fair-share", "it had the highest priority by fair share 
 const RANKING_PERIOD_SECONDS = 5 * MINUTE;
 /** A long queue is ranked less often, so that ranking costs each job no more than this many moves. */
 const MOVES_PER_JOB = 3;
+const FREE_MOVES = 1000;
 
 /** CPU seconds used, fading with a half-life. Running jobs count as they run. */
 class Usage {
@@ -89,7 +90,7 @@ class Priorities {
 class FairShare extends Backfill {
   readonly #priorities: Priorities;
   #rankedAt = -Infinity;
-  #movesEarned = 0;
+  #movesEarned = FREE_MOVES;
 
   constructor(view: View, priorities: Priorities) {
     super(view, { reason: HIGHEST, keyOf: (job) => -priorities.of(job), passing: "harmlessly" });

@@ -15,7 +15,7 @@ import {
 } from "./orderings.ts";
 import { priority } from "./priority.ts";
 
-export const DEFAULT_SCHEDULE: string = "easy";
+export const DEFAULT_SCHEDULE: string = "forecast";
 
 export const SCHEDULES: Readonly<Record<string, SchedulePolicy>> = {
   forecast,

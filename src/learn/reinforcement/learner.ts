@@ -21,6 +21,8 @@ export interface LearnerSettings {
   readonly entropyShares: readonly [first: number, last: number];
   readonly firstTemperature: number;
   readonly temperatureRate: number;
+  /** The least temperature, as a share of the critics' error. Below it, an actor follows noise. */
+  readonly leastTemperature: number;
   /** Target critics move this share of the way to the critics, once in so many updates. */
   readonly targetShare: number;
   readonly targetEvery: number;

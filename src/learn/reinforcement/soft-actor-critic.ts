@@ -10,7 +10,9 @@ import type { Memory } from "./memory.ts";
 import type { Shape } from "./task.ts";
 
 /** Where the aim cannot be met, the temperature would otherwise run off for ever. */
-const LOG_TEMPERATURE_RANGE = 10;
+const [COLDEST, HOTTEST] = [1e-5, 100];
+/** The weight of the latest update in the critics' mean error. */
+const ERROR_WEIGHT = 0.002;
 
 interface Twin {
   readonly critic: Critic;
@@ -40,6 +42,7 @@ export class SoftActorCritic implements Learner {
   /** Values are in this unit, which is fixed at the first update so that any task suits them. */
   readonly #unit = new Float32Array(1);
   #updates = 0;
+  #squaredError = 0;
 
   constructor(shape: Shape, settings: LearnerSettings, random: Random) {
     const { batchSize, hidden, weightDeviation } = settings;
@@ -109,7 +112,7 @@ export class SoftActorCritic implements Learner {
 
     // 4. The temperature falls while the entropy is above its aim, and rises while it is below.
     const entropy = actor.entropy(states);
-    this.#tuneTemperature(entropy, cooling);
+    this.#tuneTemperature(entropy, criticLoss, cooling);
 
     // 5. The targets trail the critics.
     if (++this.#updates % targetEvery === 0) {
@@ -144,11 +147,13 @@ export class SoftActorCritic implements Learner {
     return this.#costs;
   }
 
-  #tuneTemperature(entropy: number, cooling: number): void {
+  #tuneTemperature(entropy: number, criticLoss: number, cooling: number): void {
     const [first, last] = this.#settings.entropyShares;
     const { parameters, gradient } = this.#logTemperature;
     gradient[0] = entropy - (last + (first - last) * cooling) * this.#states.priorEntropy();
     this.#temperatureOptimiser.step(this.#settings.temperatureRate);
-    parameters[0] = Math.max(-LOG_TEMPERATURE_RANGE, Math.min(parameters[0], 0));
+    this.#squaredError += ERROR_WEIGHT * (2 * criticLoss - this.#squaredError);
+    const least = this.#settings.leastTemperature * Math.sqrt(this.#squaredError);
+    parameters[0] = Math.max(Math.log(least + COLDEST), Math.min(parameters[0], Math.log(HOTTEST)));
   }
 }

@@ -1,6 +1,6 @@
 import { type AttemptId, type JobId, NONE, type NodeId } from "../../core/jobs.ts";
 import type { Plan, PolicyContext, Schedule } from "../../core/policies.ts";
-import { type Reason, reason } from "../../core/reason.ts";
+import { reason } from "../../core/reason.ts";
 import { MINUTE } from "../../core/units.ts";
 import { Backfill } from "../backfill.ts";
 import { Queue } from "../queue.ts";
@@ -124,9 +124,10 @@ export class ForecastSchedule extends Backfill {
     return oldest !== NONE && this.outlook.isOverdue(oldest) ? oldest : this.queue.head;
   }
 
-  protected override reasonFor(foremost: JobId): Reason {
-    if (foremost !== this.queue.head) return OVERDUE;
-    return this.outlook.isCritical(foremost) ? CRITICAL : BEST;
+  protected override startForemost(plan: Plan, job: JobId): boolean {
+    if (!plan.fits(job) || this.wager.holdsBack(plan, job, true)) return false;
+    const why = job !== this.queue.head ? OVERDUE : this.outlook.isCritical(job) ? CRITICAL : BEST;
+    return plan.start(job, why) === undefined;
   }
 
   readonly #reviewedKeyOf = (job: JobId): number => {

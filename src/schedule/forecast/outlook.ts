@@ -6,6 +6,7 @@ import { HOUR } from "../../core/units.ts";
 import { type Burst, Bursts } from "./bursts.ts";
 import type { Constants } from "./constants.ts";
 import { CriticalPaths } from "./critical-paths.ts";
+import { Crowding } from "./crowding.ts";
 
 const SLOWDOWN_BOUND_SECONDS = 10;
 const LEAST_OVERDUE_SECONDS = HOUR;
@@ -26,6 +27,7 @@ class Records {
 export class Outlook {
   readonly bursts: Bursts;
   readonly paths: CriticalPaths;
+  readonly crowding: Crowding;
   readonly #view: View;
   readonly #forecast: Forecast;
   readonly #constants: Constants;
@@ -40,6 +42,7 @@ export class Outlook {
     this.#view = view;
     this.#forecast = forecast;
     this.#constants = constants;
+    this.crowding = new Crowding(constants.crowdMemory);
     this.bursts = new Bursts(view);
     this.paths = new CriticalPaths(view, forecast);
     widenColumns(this.#records, view.jobs.state.length);
@@ -60,6 +63,7 @@ export class Outlook {
     records.hasQueued[job] = 1;
     if (burst.count === 1) this.foresee(burst);
     else this.#recount(burst);
+    this.crowding.add(this.#view.jobs.cpus[job], burst.worth / burst.count, this.#view.now);
     return burst;
   }
 
@@ -128,13 +132,17 @@ export class Outlook {
     return CRITICAL_MARGIN * meanSeconds * (1 - size) > othersSeconds;
   }
 
-  /** Whether the job has waited about as long as any would have, had all gone in turn. */
-  isOverdue(job: JobId): boolean {
+  /** The job's wait as a share of the longest that any should have. Past 1, it is overdue. */
+  latenessOf(job: JobId): number {
     const { overdueBacklogs, overdueRuns } = this.#constants;
     const patienceSeconds =
       overdueBacklogs * this.#longestBacklogSeconds + overdueRuns * this.#longestRunSeconds;
     const waitSeconds = this.#view.now - this.waitingSince(job);
-    return waitSeconds > Math.max(LEAST_OVERDUE_SECONDS, patienceSeconds);
+    return waitSeconds / Math.max(LEAST_OVERDUE_SECONDS, patienceSeconds);
+  }
+
+  isOverdue(job: JobId): boolean {
+    return this.latenessOf(job) > 1;
   }
 
   /** Call it once the queue is settled, so that a burst is not counted by a first, poor guess. */

@@ -57,21 +57,21 @@ export class Wager extends Passing {
     super.protect(plan, blocked, exemptTier);
     if (blocked === this.#blocked) return;
     const outlook = this.#outlook;
-    const { delayCost, urgentDelayCost, idleCost } = this.#constants;
-    const isUrgent = outlook.isOverdue(blocked) || outlook.isCritical(blocked);
+    const { delayCost, urgentDelayCost, urgentPower, idleCost } = this.#constants;
+    const lateness = Math.max(outlook.latenessOf(blocked), outlook.isCritical(blocked) ? 1 : 0);
     this.#blocked = blocked;
     this.#delayCost =
       delayCost * outlook.worthOf(blocked) +
       idleCost * outlook.bursts.of(blocked).size +
-      (isUrgent ? urgentDelayCost : 0);
+      urgentDelayCost * lateness ** urgentPower;
   }
 
-  /** What the job is expected to gain by passing the blocked one. */
+  /** What the job is expected to gain by passing the blocked one. Nothing is staked on a guess. */
   gainOf(job: JobId): number {
     const { nextChanceSeconds, idleCost } = this.#constants;
-    const { size, meanSeconds } = this.#outlook.bursts.of(job);
+    const { size, meanSeconds, times } = this.#outlook.bursts.of(job);
     const savedWait = this.#outlook.worthOf(job) * (this.seconds + nextChanceSeconds);
-    return savedWait + idleCost * size * Math.min(meanSeconds, this.seconds);
+    return times.confidence * (savedWait + idleCost * size * Math.min(meanSeconds, this.seconds));
   }
 
   /** What the blocked job is expected to lose by it. */
@@ -79,9 +79,34 @@ export class Wager extends Passing {
     return this.#delayCost * this.#outlook.bursts.of(job).times.meanBeyond(this.seconds);
   }
 
+  holdsBack(plan: Plan, job: JobId, isHead: boolean): boolean {
+    const outlook = this.#outlook;
+    const c = this.#constants;
+    if (c.crowdCost === 0 || (isHead && c.crowdHeads === 0) || this.view.liveAttempts.length === 0)
+      return false;
+    if (outlook.isBatch || outlook.isOverdue(job) || outlook.isCritical(job)) return false;
+    const { size, meanSeconds } = outlook.bursts.of(job);
+    const { free, total } = this.view.cluster;
+    const rate = outlook.crowding.rateBetween(
+      free.cpus - this.view.jobs.cpus[job],
+      free.cpus,
+      this.view.now,
+    );
+    const span = Math.min(meanSeconds, c.crowdSpan);
+    const cost = c.crowdCost * rate * span;
+    const gain = outlook.worthOf(job) + c.crowdIdle * size;
+    if (cost <= gain) return false;
+    plan.wakeAt(Math.ceil(this.view.now / 900 + 1e-9) * 900);
+    return true;
+  }
+
   override offer(plan: Plan, queue: Queue, job: JobId, whyIfExempt: Reason): boolean {
     if (!plan.fits(job)) {
       queue.ruleOut(job);
+      return false;
+    }
+    if (this.holdsBack(plan, job, false)) {
+      queue.passOver(job);
       return false;
     }
     if (this.start(plan, job, whyIfExempt)) return true;
