@@ -227,6 +227,7 @@ export class BadNodes implements Remedy {
     suspects.add(node);
     if (!cluster.isAvoided(node) && latest.attempt > (this.#onTrialSince.get(node) ?? NONE)) {
       plan.propose({ kind: "avoid", node, reason: reason(BAD_NODE, SUSPECTED, facts) });
+      if (cluster.isAvoided(node)) this.#withdrawQueued(facts, plan);
     }
     this.#rerunVictims(node, streak, finding, plan);
     if (isSure && !wasSure && cluster.isAvoided(node)) this.#moveWorkOff(node, finding, plan);
@@ -277,6 +278,18 @@ export class BadNodes implements Remedy {
       givenUp
         .sort((one, other) => costOf(one) - costOf(other))
         .some((attempt) => rerun(attempt, why));
+    }
+  }
+
+  /** A cluster that cannot change a queued attempt would still send it to the node. */
+  #withdrawQueued(facts: Facts, plan: Plan): void {
+    const { abilities, attempts, cluster, liveAttempts } = this.#view;
+    if (!cluster.placesJobs || abilities.has("amend")) return;
+    const why = reason(LEAVE_NODE, `${RECORD}, so it is queued anew for the other nodes`, facts);
+    for (const attempt of Array.from(liveAttempts)) {
+      const isQueued = attempts.state[attempt] === AttemptState.released;
+      if (isQueued && plan.mayRerun(attempts.job[attempt]))
+        plan.propose({ kind: "stop", attempt, reason: why });
     }
   }
 

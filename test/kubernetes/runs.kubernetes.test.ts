@@ -136,6 +136,7 @@ describe("remedies on Kubernetes", () => {
     await here.tenant.showNodes();
     const { attempts } = await here.run("--remedy=tiered", "--set=risk=0");
     expect(attempts).toEqual({ completed: 1, stopped: 1 });
-    expect(here.lines("nodes").sort()).toEqual(["n1", "n2"]);
+    const story = (await here.call("why", "1")).stdout;
+    expect(story.match(/(?<= on )n\d/g)?.sort()).toEqual(["n1", "n2"]);
   });
 });
