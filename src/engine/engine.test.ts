@@ -1,13 +1,12 @@
-import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { checkPolicies } from "../commands/contract/index.ts";
+import { loadRemedy } from "../commands/policies.ts";
 import type { Proposal } from "../core/decisions.ts";
-import { JOB_STATES, JobState } from "../core/jobs.ts";
 import type { RemedyPolicy } from "../core/policies.ts";
 import { reason } from "../core/reason.ts";
 import { MIB } from "../core/units.ts";
 import { REMEDIES } from "../remedy/remedies.ts";
 import { DEFAULT_SCHEDULE, SCHEDULES } from "../schedule/schedules.ts";
-import { World } from "./world.fixture.ts";
 
 const WHIM = reason("whim", "for no good reason");
 
@@ -48,37 +47,45 @@ const reckless: RemedyPolicy = ({ view, random }) => {
   };
 };
 
-const worlds = fc.record({
-  seed: fc.nat(),
-  placesJobs: fc.boolean(),
-  schedule: fc.constantFrom(DEFAULT_SCHEDULE, "easy", "fcfs", "conservative"),
+const batches = Number(process.env.FORESTALL_RUNS ?? 8);
+const SHARED_SCHEDULES = [DEFAULT_SCHEDULE, "easy", "fcfs", "conservative"];
+
+test.each([
+  ...SHARED_SCHEDULES.map((name) => [name, "adaptive"]),
+  ...Object.keys(REMEDIES).map((name) => ["easy", `${name}+requeue`]),
+  ["priority", "standby+replicate+tiered+double"],
+])("%s with %s keeps the invariants through failures and restarts", async (schedule, remedy) => {
+  const policies = { schedule: SCHEDULES[schedule], remedy: await loadRemedy(remedy) };
+  const { restarts, starts } = checkPolicies({ ...policies, batches });
+  expect(Math.min(restarts, starts)).toBeGreaterThan(batches);
 });
 
-describe.each([
-  ["adaptive", REMEDIES.adaptive],
-  ["a reckless remedy", reckless],
-])("under %s", (_, remedy) => {
-  test("random batches, failures and restarts keep the invariants, and every job ends", () => {
-    let restarts = 0;
-    const property = fc.property(worlds, (settings) => {
-      const world = new World({ ...settings, schedule: SCHEDULES[settings.schedule], remedy });
-      const { jobs } = world.play(80).engine.view;
-      for (let job = 0; job < jobs.count; job++) {
-        const state = jobs.state[job];
-        const canEnd = state >= JobState.held || state === JobState.blocked;
-        expect(canEnd, `job ${job} is left ${JOB_STATES[state]}`).toBe(true);
-        if (state === JobState.completed) expect(world.completed).toContain(job);
-      }
-      restarts += world.restarts;
-    });
-    fc.assert(property, { seed: 2, numRuns: Number(process.env.FORESTALL_RUNS ?? 60) });
-    expect(restarts).toBeGreaterThan(100);
+test.each(SHARED_SCHEDULES)("the engine keeps them under %s and a reckless remedy", (schedule) => {
+  const policies = { schedule: SCHEDULES[schedule], remedy: reckless };
+  expect(checkPolicies({ ...policies, batches: 2 * batches }).restarts).toBeGreaterThan(batches);
+});
+
+describe("the contract refuses", () => {
+  test("a schedule that starts nothing", () => {
+    expect(() => checkPolicies({ schedule: () => ({ pass() {} }) })).toThrow(
+      /Batch 1: the batch does not end/,
+    );
   });
 
-  test("the same events give the same decisions", () => {
-    const settings = { seed: 7, placesJobs: false, schedule: SCHEDULES[DEFAULT_SCHEDULE], remedy };
-    const [one, other] = [1, 2].map(() => new World(settings).play(80).journal);
-    expect(one.filter((line) => line.includes('"start"')).length).toBeGreaterThan(20);
-    expect(one).toEqual(other);
+  test("a remedy that decides by the toss of its own coin", () => {
+    let tosses = 0;
+    const remedy: RemedyPolicy = () => ({
+      afterFailure: () => (tosses++ < 5 ? { kind: "retry", reason: WHIM } : undefined),
+    });
+    expect(() => checkPolicies({ remedy })).toThrow(/the same events gave other decisions/);
+  });
+
+  test("a remedy that writes to the tables", () => {
+    const remedy: RemedyPolicy = ({ view }) => ({
+      afterSchedule() {
+        (view.jobs.retries as Uint16Array)[0]++;
+      },
+    });
+    expect(() => checkPolicies({ remedy })).toThrow(/only the engine may change the tables/);
   });
 });

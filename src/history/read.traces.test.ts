@@ -40,16 +40,23 @@ test.each(readdirSync(pathOf("swf")))("%s", async (name) => {
 test("the Google month", async () => {
   const { history, reading } = await load("google-2011/month");
   const lines = linesOf("google-2011/month/job_events/part-00000-of-00001.csv.zst");
-  const inside = [...history.outcome].filter((_, row) => history.end[row] >= history.submit[row]);
+  const inside = [...history.outcome.keys()].filter(
+    (row) => history.end[row] >= history.submit[row],
+  );
+  const jobsOf = (rows: number[]) => new Set(rows.map((row) => history.job.codes[row])).size;
   expect(reading).toMatchObject({ rows: lines.length, jobs: 672_074 });
   expect(new Set(lines.map((line) => line.split(",", 3)[2])).size).toBe(672_074);
-  expect(inside).toHaveLength(666_430);
-  expect(inside.filter((code) => code === OUTCOME_CODES.completed)).toHaveLength(385_503);
+  expect(jobsOf(inside)).toBe(666_430);
+  expect(jobsOf(inside.filter((row) => history.outcome[row] === OUTCOME_CODES.completed))).toBe(
+    385_503,
+  );
 });
 
 test("Google's first day, with the requests of its tasks", async () => {
   const { history, reading } = await load("google-2011/first-day");
-  expect(reading.jobs).toBe(19_146);
+  const folder = "google-2011/first-day/job_events";
+  const events = readdirSync(pathOf(folder)).flatMap((part) => linesOf(`${folder}/${part}`));
+  expect(reading.jobs).toBe(new Set(events.map((line) => line.split(",")[2])).size);
   expect(history.cpus.filter((cpus) => cpus > 0).length).toBeGreaterThan(0.9 * history.length);
 });
 
@@ -58,7 +65,7 @@ test("the Kaggle sample", async () => {
   const trace = "google-2019/kaggle-first-rows.csv";
   const events = recordsOf(trace, ",").filter((event) => event.collection_type !== "1");
   const instances = new Set(
-    events.map((event) => event.collection_id + " " + event.instance_index),
+    events.map((event) => `${event.collection_id} ${event.instance_index}`),
   );
   expect((await load(trace)).reading).toMatchObject({ rows: 99, jobs: instances.size });
 });

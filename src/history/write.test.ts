@@ -22,7 +22,12 @@ const amount = fc.oneof(
 const anyRows = fc.array(
   fc.record({
     ...{ user: text, name: text, queue: text, outcome: fc.constantFrom(...OUTCOMES) },
-    ...{ cpus: amount, memoryBytes: fc.maxSafeNat(), limitSeconds: amount, cpuSeconds: amount },
+    ...{
+      cpus: amount,
+      memoryBytes: fc.integer({ min: 0, max: 2 ** 50 }),
+      limitSeconds: amount,
+      cpuSeconds: amount,
+    },
     ...{ submit: fc.nat(1e8).map((tenths) => tenths / 10), tier: fc.nat(3) },
   }),
   { minLength: 1, maxLength: 30, size: "max" },

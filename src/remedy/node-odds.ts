@@ -29,6 +29,7 @@ export class Kin {
   watchedNodes: Set<NodeId> | undefined;
   /** One bit an ending, the latest lowest, set for a failure. */
   #recent = 0;
+  #endsAtWatch = 0;
 
   constructor(user: number, name: number) {
     this.user = user;
@@ -44,6 +45,13 @@ export class Kin {
   watch(node: NodeId): void {
     this.watchedNodes ??= new Set();
     this.watchedNodes.add(node);
+    this.#endsAtWatch = this.completed + this.failed;
+  }
+
+  /** Each further ending says less of the watched nodes, so they get a look at each doubling. */
+  get hasNews(): boolean {
+    const count = this.completed + this.failed - this.#endsAtWatch;
+    return count <= KEPT_OUTCOMES || (count & (count - 1)) === 0;
   }
 
   /** By itself, on a sound node. Errors come in runs, so one makes the next likely. */

@@ -213,10 +213,11 @@ export class NodeRecords implements Observer {
     return failure;
   }
 
-  #stirNodesOf({ watchedNodes }: Kin): void {
-    if (watchedNodes === undefined || watchedNodes.size === 0) return;
+  #stirNodesOf(kin: Kin): void {
+    const { watchedNodes } = kin;
+    if (watchedNodes === undefined || watchedNodes.size === 0 || !kin.hasNews) return;
     for (const node of watchedNodes) {
-      if (this.#streaks[node] === undefined) watchedNodes.delete(node);
+      if (this.#streaks[node] === undefined || this.#proven.has(node)) watchedNodes.delete(node);
       else this.stirred.add(node);
     }
   }

@@ -22,7 +22,7 @@ class StandbySets implements Remedy {
     this.#size = numberParameter(context, "standbys", 2, [1, Infinity]);
   }
 
-  /** Each job's set begins at a node of its own, which spreads the jobs over the standbys. */
+  /** The least busy nodes. Among equals each job begins at its own, which spreads the jobs. */
   of(job: JobId): NodeId[] {
     const { cluster } = this.#view;
     const nodeCount = cluster.nodes.length;
@@ -30,7 +30,10 @@ class StandbySets implements Remedy {
       (node) => cluster.isUp(node) && !cluster.isAvoided(node) && cluster.admits(node, job),
     );
     const urgencyOf = (node: NodeId): number => this.#urgentCounts[node] ?? 0;
-    return usable.sort((one, other) => urgencyOf(one) - urgencyOf(other)).slice(0, this.#size);
+    const { cpus } = cluster.freeByNode;
+    return usable
+      .sort((one, other) => urgencyOf(one) - urgencyOf(other) || cpus[other] - cpus[one])
+      .slice(0, this.#size);
   }
 
   occupied(attempt: AttemptId): void {

@@ -17,7 +17,7 @@ const fieldsOf = (trace: string, separator: RegExp) =>
   gunzipSync(readFileSync(sharedPath(`traces/${trace}`)))
     .toString()
     .split("\n")
-    .filter((line) => /^\s*\d/.test(line))
+    .filter((line) => /^\s*[\d|]/.test(line))
     .map((line) => line.trim().split(separator));
 
 test("the Google month fits in a small page", async () => {

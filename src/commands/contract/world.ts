@@ -1,16 +1,16 @@
-import { expect } from "vitest";
-import { Sign } from "../core/attempts.ts";
-import type { Abilities } from "../core/backend.ts";
-import type { Decision, Start } from "../core/decisions.ts";
-import type { Ended, Event } from "../core/events.ts";
-import { type JobRequest, JobState, jobRequest, Trait } from "../core/jobs.ts";
-import type { NodeSpec } from "../core/nodes.ts";
-import type { Outcome } from "../core/outcome.ts";
-import type { RemedyPolicy, SchedulePolicy } from "../core/policies.ts";
-import { Random } from "../core/random.ts";
-import { MIB } from "../core/units.ts";
-import { createForecaster } from "../forecast/forecasters.ts";
-import { Engine } from "./engine.ts";
+import assert from "node:assert/strict";
+import { Sign } from "../../core/attempts.ts";
+import type { Abilities } from "../../core/backend.ts";
+import type { Decision, Start } from "../../core/decisions.ts";
+import type { Ended, Event } from "../../core/events.ts";
+import { JOB_STATES, type JobRequest, JobState, jobRequest, Trait } from "../../core/jobs.ts";
+import type { NodeSpec } from "../../core/nodes.ts";
+import type { Outcome } from "../../core/outcome.ts";
+import type { RemedyPolicy, SchedulePolicy } from "../../core/policies.ts";
+import { Random } from "../../core/random.ts";
+import { MIB } from "../../core/units.ts";
+import { Engine } from "../../engine/engine.ts";
+import { createForecaster } from "../../forecast/forecasters.ts";
 
 export interface WorldSettings {
   seed: number;
@@ -28,11 +28,12 @@ interface Process {
   isUnconfirmed?: boolean;
 }
 
+const MOST_CALM_ROUNDS = 5000;
 const FAILURES: Outcome[] = ["failed", "out-of-memory", "timeout", "preempted", "node-failure"];
 
 function randomJob(random: Random, job: number): JobRequest {
   const sweep = Math.floor(job / 5);
-  const trait = (bit: number, chance: number) => (random.chance(chance) ? bit : 0);
+  const trait = (bit: number, chance: number): number => (random.chance(chance) ? bit : 0);
   return jobRequest({
     name: `sweep${sweep}`,
     tier: random.below(4),
@@ -56,9 +57,9 @@ export class World {
   engine: Engine;
   readonly requests: JobRequest[] = [];
   readonly journal: string[] = [];
-  readonly completed = new Set<number>();
-  readonly cancelled = new Set<number>();
-  restarts = 0;
+  readonly completed: Set<number> = new Set<number>();
+  readonly cancelled: Set<number> = new Set<number>();
+  restarts: number = 0;
   readonly #settings: WorldSettings;
   readonly #random: Random;
   readonly #nodes: NodeSpec[];
@@ -95,14 +96,30 @@ export class World {
     this.#tell({ kind: "unpaused" });
     for (const node of this.#nodes.keys()) this.#tell({ kind: "nodeBack", node });
     for (let step = 0; this.engine.hasWork || this.#processes.size > 0; step++) {
-      expect(step, "rounds taken to end the batch").toBeLessThan(5000);
+      assert(step < MOST_CALM_ROUNDS, "the batch does not end, though nothing fails any more");
       const idleUntil = this.#processes.size === 0 ? this.engine.nextWake : Infinity;
       this.#now = Math.max(this.#now + 10, idleUntil < Infinity ? idleUntil : 0);
       this.#tell({ kind: "ticked", now: this.#now });
       this.#moveProcesses(0);
       this.#decide();
     }
+    this.#checkEnd();
     return this;
+  }
+
+  #checkEnd(): void {
+    const { jobs } = this.engine.view;
+    for (let job = 0; job < jobs.count; job++) {
+      const state = jobs.state[job];
+      assert(
+        state >= JobState.held || state === JobState.blocked,
+        `job ${job} is left ${JOB_STATES[state]}`,
+      );
+      assert(
+        state !== JobState.completed || this.completed.has(job),
+        `job ${job} counts as completed, though no attempt completed`,
+      );
+    }
   }
 
   #newEngine(): Engine {
@@ -175,7 +192,7 @@ export class World {
   #decide(): void {
     for (const decision of this.engine.decide()) {
       this.journal.push(JSON.stringify(decision));
-      expect(decision.reason.code).not.toBe("");
+      assert(decision.reason.code !== "", `a ${decision.kind} has a reason without a code`);
       this.#carryOut(decision);
       this.#checkCapacity();
     }
@@ -183,7 +200,7 @@ export class World {
     const { jobs, stateCounts } = this.engine.view;
     const counts = Array.from(stateCounts, () => 0);
     for (let job = 0; job < jobs.count; job++) counts[jobs.state[job]]++;
-    expect(Array.from(stateCounts)).toEqual(counts);
+    assert.deepEqual(Array.from(stateCounts), counts, "the counts of jobs by state are wrong");
   }
 
   #carryOut(decision: Decision): void {
@@ -214,21 +231,25 @@ export class World {
     const awaited = [...this.requests.keys()].filter((other) =>
       after.includes(this.requests[other].gates[0]),
     );
-    expect(this.engine.isPaused, "started while paused").toBe(false);
-    expect(this.cancelled.has(job), "started after a cancel").toBe(false);
-    expect(
-      awaited.filter((other) => !this.completed.has(other)),
-      "unmet dependencies",
-    ).toEqual([]);
-    if (!(traits & Trait.idempotent)) {
-      expect(copies, "live copies of a job that is not idempotent").toEqual([]);
-      expect(this.completed.has(job), "started after completing").toBe(false);
-    }
-    if (traits & Trait.neverRerun)
-      expect(this.#hasRun.has(job), "reran `rerun: never`").toBe(false);
-    if (memoryBytes > 0) expect(attempts.memoryBytes[attempt]).toBeLessThanOrEqual(8 * memoryBytes);
-    if (limitSeconds > 0)
-      expect(attempts.limitSeconds[attempt]).toBeLessThanOrEqual(4 * limitSeconds);
+    const never = (isSo: boolean, how: string): void => assert(!isSo, `job ${job} started ${how}`);
+    const isOnce = !(traits & Trait.idempotent);
+    never(this.engine.isPaused, "during a pause");
+    never(this.cancelled.has(job), "after a cancel");
+    never(
+      awaited.some((other) => !this.completed.has(other)),
+      "before a dependency",
+    );
+    never(isOnce && copies.length > 0, "beside a live copy, though it is not idempotent");
+    never(isOnce && this.completed.has(job), "after completing");
+    never(
+      (traits & Trait.neverRerun) !== 0 && this.#hasRun.has(job),
+      "again despite `rerun: never`",
+    );
+    never(memoryBytes > 0 && attempts.memoryBytes[attempt] > 8 * memoryBytes, "past its maxMemory");
+    never(
+      limitSeconds > 0 && attempts.limitSeconds[attempt] > 4 * limitSeconds,
+      "past its maxTime",
+    );
   }
 
   #checkCapacity(): void {
@@ -241,7 +262,7 @@ export class World {
       }
     }
     const overfull = free.filter(({ cpus, memoryBytes }) => cpus < -1e-6 || memoryBytes < -1);
-    expect(overfull, "nodes over capacity").toEqual([]);
+    assert(overfull.length === 0, "a node is over its capacity");
   }
 
   /** Applying the journal must give the same tables, with no policy asked. */
@@ -253,9 +274,11 @@ export class World {
       else this.engine.apply(entry);
     }
     const { jobs, attempts, cluster } = this.engine.view;
-    expect(tableText(jobs)).toBe(tableText(before.jobs));
-    expect(tableText(attempts)).toBe(tableText(before.attempts));
-    expect(cluster.free).toEqual(before.cluster.free);
+    assert.deepEqual(
+      [tableText(jobs), tableText(attempts), cluster.free],
+      [tableText(before.jobs), tableText(before.attempts), before.cluster.free],
+      "the journal does not restore the state: only the engine may change the tables",
+    );
     this.restarts++;
   }
 }
