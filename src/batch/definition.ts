@@ -95,7 +95,10 @@ export const fileSchema = z.strictObject({
 export type Settings = z.output<typeof settings>;
 export type Entry = z.output<typeof entrySchema>;
 
-/** The JSON Schema of a jobs file, for editors. */
+/**
+ * The JSON Schema of a jobs file, for editors.
+ * @public The build writes it out.
+ */
 export function jobsFileJsonSchema(): object {
   const whole = fileSchema
     .extend({ jobs: z.array(z.union([entrySchema, z.string()])).min(1) })

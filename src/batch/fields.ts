@@ -23,7 +23,7 @@ export function field<Value>(read: (text: string) => Value, json: object = {}): 
   });
 }
 
-export function readAnyText(text: string): string {
+function readAnyText(text: string): string {
   const fault = textFault(text);
   if (fault) throw new InputError(fault);
   return text;

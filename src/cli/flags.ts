@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { parseDuration, parseSize } from "../commands/vocabulary.ts";
 
 /** Makes a parser's complaint name the flag that it was about. */
-export function flagParser<Value>(parse: (text: string) => Value): (text: string) => Value {
+function flagParser<Value>(parse: (text: string) => Value): (text: string) => Value {
   return (text) => {
     try {
       return parse(text);
@@ -12,7 +12,7 @@ export function flagParser<Value>(parse: (text: string) => Value): (text: string
   };
 }
 
-export const sizeFlag: (text: string) => number = flagParser(parseSize);
+const sizeFlag: (text: string) => number = flagParser(parseSize);
 export const durationFlag: (text: string) => number = flagParser(parseDuration);
 
 export function numberFlag(least: number, most: number = Infinity): (text: string) => number {

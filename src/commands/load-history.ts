@@ -8,7 +8,7 @@ import type { ReadOptions } from "../history/options.ts";
 import { Sources } from "../history/read.ts";
 import { type Reading, Tally } from "../history/reading.ts";
 
-export type { LeftOut, Reading } from "../history/reading.ts";
+export type { Reading } from "../history/reading.ts";
 
 const USUAL_PERIOD = "30d";
 

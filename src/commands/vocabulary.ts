@@ -1,4 +1,3 @@
 // The few words of core that the command line needs before it loads a command.
 export { InputError, SurroundingsError } from "../core/errors.ts";
-export { chooseName } from "../core/suggest.ts";
-export { formatDuration, formatSize, parseDuration, parseSize } from "../core/units.ts";
+export { parseDuration, parseSize } from "../core/units.ts";

@@ -34,7 +34,7 @@ const HASH = `${"a".repeat(43)}=`;
 export const jobEvents2011 = (...events: [number | string, number, number][]): string =>
   lines(...events.map(([time, job, code]) => `${time},,${job},${code},${HASH},1,${HASH},${HASH}`));
 
-export const GOOGLE_2011 = jobEvents2011([600e6, 1, 0], [601e6, 1, 1], [700e6, 1, 4]);
+const GOOGLE_2011 = jobEvents2011([600e6, 1, 0], [601e6, 1, 1], [700e6, 1, 4]);
 
 export const GOOGLE_2019 = lines(
   ...[0, 3, 6].map((type, at) =>

@@ -7,4 +7,3 @@ export { LineChart } from "./line-chart.tsx";
 export { renderPage } from "./page.tsx";
 export type { Axis } from "./scale.ts";
 export { Matrix, Table } from "./table.tsx";
-export { Timeline } from "./timeline.tsx";
