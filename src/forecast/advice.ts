@@ -1,6 +1,9 @@
 import type { Forecast } from "../core/forecaster.ts";
 import type { JobId } from "../core/jobs.ts";
 
+/** What a forecast says of a job that has yet to start. */
+export type Voice = Pick<Forecast, "failureChance" | "cause" | "runSeconds" | "memoryBytes">;
+
 /** A forecast's range, and its middle. */
 export const LOW = { quantile: 0.1 } as const;
 export const MEDIAN = { quantile: 0.5 } as const;
@@ -11,7 +14,7 @@ export const AMPLE = { quantile: 0.99 } as const;
 export const LIKELY = { quantile: 0.75 } as const;
 
 /** The memory to give a job: more than it asked for only if that is likely to be too little. */
-export function memoryToGrant(forecast: Forecast, job: JobId, askedBytes: number): number {
+export function memoryToGrant(forecast: Voice, job: JobId, askedBytes: number): number {
   const ampleBytes = forecast.memoryBytes(job, AMPLE);
   if (Number.isNaN(ampleBytes)) return askedBytes || NaN;
   const isEnough = askedBytes >= forecast.memoryBytes(job, LIKELY);

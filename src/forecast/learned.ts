@@ -6,6 +6,7 @@ import { Random } from "../core/random.ts";
 import { type Reason, reason } from "../core/reason.ts";
 import { fitInBackground } from "../learn/background.ts";
 import { fit, type Model } from "../learn/models.ts";
+import type { Voice } from "./advice.ts";
 import { DriftGuard, type Opinions } from "./drift-guard.ts";
 import { atAge, LEANING_COLUMN, LOAD_COLUMN, rowWidth } from "./features/columns.ts";
 import type { Dossier } from "./features/dossier.ts";
@@ -42,6 +43,13 @@ const HALVING_NEWS = 2;
 
 /** Fitted models, over the simple rule, which answers whatever they cannot or cannot yet. */
 export class LearnedForecaster extends LastForecaster {
+  /** What the simple rule alone would say. */
+  readonly rule: Voice = {
+    failureChance: (job) => super.failureChance(job),
+    cause: (job) => super.cause(job),
+    runSeconds: (job, point) => super.runSeconds(job, point),
+    memoryBytes: (job, point) => super.memoryBytes(job, point),
+  };
   readonly #dossiers: Dossiers;
   readonly #guard = new DriftGuard({ model: 0.75, leaning: 0.15 });
   /** Where the rule has worked out that a limit is too small, the model may never have seen one. */
@@ -173,8 +181,15 @@ export class LearnedForecaster extends LastForecaster {
   /** Undefined until the model has been fitted. */
   #opinionsOn(job: JobId, pattern: number): Opinions | undefined {
     const dossier = this.#dossierOf(job);
-    const model = dossier && this.#failure.recall(dossier)?.[1];
-    if (dossier === undefined || model === undefined) return undefined;
+    if (dossier === undefined) return undefined;
+    const { fits } = this.#failure;
+    if (fits === 0 || dossier.modelFit !== fits) {
+      const chances = this.#failure.answer(dossier.row);
+      if (chances === undefined) return undefined;
+      dossier.modelChance = chances[1];
+      dossier.modelFit = fits;
+    }
+    const model = dossier.modelChance;
     const rule = this.chanceOf(pattern);
     return { model, leaning: this.#hasLeaning ? dossier.row[LEANING_COLUMN] : rule, rule };
   }
@@ -207,7 +222,7 @@ export class LearnedForecaster extends LastForecaster {
     if (!dossier?.hasStarted || attempts.isCopy[attempt] || !isTelling(outcome)) return;
     const end = attempts.end[attempt];
     const example = this.#examples.offer(dossier, outcome, end - attempts.start[attempt], end);
-    if (example === undefined || !this.#failure.isFitted) return;
+    if (example === undefined || this.#failure.fits === 0) return;
     // The model has not yet been fitted on this attempt, so this is a fair test of it.
     const pattern = this.patternAtSubmission(job);
     const opinions = this.#opinionsOn(job, pattern);

@@ -46,27 +46,35 @@ export class RecentSample {
     const sorted = this.#sorted;
     let first = 0;
     while (first < sorted.length && bySize(sorted[first], above) <= 0) first++;
-    let end = sorted.length;
+    const end = sorted.length;
     if (first === end) return pastBound(above, 1, quantile);
-    const hasOutlier =
-      end - first >= 3 && Math.abs(sorted[end - 1]) > OUTLIER_RATIO * Math.abs(sorted[end - 2]);
-    if (hasOutlier && quantile < FAR_TAIL) end--;
-
-    // The next value is one more draw, so some chance always lies beyond the largest seen.
-    let beyond = 1;
-    for (let at = first; at < end; at++) {
-      if (sorted[at] < 0) continue;
-      beyond *= (end - at) / (end - at + 1);
-      if (1 - beyond >= quantile - 1e-9) return sorted[at];
-    }
-    const largest = sorted[end - 1];
-    if (largest < 0) return pastBound(-largest, beyond, quantile);
-    const count = end - first;
-    const spread = largest - Math.abs(sorted[first + ((count - 1) >> 1)]);
-    const margin = largest * (0.01 + 0.1 / count) + (4 * spread) / Math.sqrt(count);
-    const depth = Math.log(tailRatio(beyond, quantile));
-    return largest + margin * (depth / Math.max(0.4, Math.log(beyond / (1 - MARGIN_QUANTILE))));
+    const largest = Math.abs(sorted[end - 1]);
+    const hasOutlier = end - first >= 3 && largest > OUTLIER_RATIO * Math.abs(sorted[end - 2]);
+    if (!hasOutlier || quantile >= FAR_TAIL) return quantileOf(sorted, first, end, quantile);
+    return Math.min(largest, quantileOf(sorted, first, end - 1, quantile));
   }
+}
+
+function quantileOf(
+  sorted: readonly number[],
+  first: number,
+  end: number,
+  quantile: number,
+): number {
+  // The next value is one more draw, so some chance always lies beyond the largest seen.
+  let beyond = 1;
+  for (let at = first; at < end; at++) {
+    if (sorted[at] < 0) continue;
+    beyond *= (end - at) / (end - at + 1);
+    if (1 - beyond >= quantile - 1e-9) return sorted[at];
+  }
+  const largest = sorted[end - 1];
+  if (largest < 0) return pastBound(-largest, beyond, quantile);
+  const count = end - first;
+  const spread = largest - Math.abs(sorted[first + ((count - 1) >> 1)]);
+  const margin = largest * (0.01 + 0.1 / count) + (4 * spread) / Math.sqrt(count);
+  const depth = Math.log(tailRatio(beyond, quantile));
+  return largest + margin * (depth / Math.max(0.4, Math.log(beyond / (1 - MARGIN_QUANTILE))));
 }
 
 /** A lower bound sorts after an exact value of the same size. */

@@ -58,11 +58,15 @@ export class StopLedger {
     }
   }
 
-  /** The tallies, given how many settings would have stopped each attempt that still runs. */
+  /**
+   * The tallies, given how many settings would have stopped each attempt that still runs. Each of
+   * those stops counts as wrong, at the mean weight, and so does the next stop.
+   */
   talliesWith(openReaches: Iterable<number>): Tally[] {
-    const tallies = this.#tallies.map((tally) => ({ ...tally }));
+    const weight = this.ended / 2;
+    const tallies = this.#tallies.map((one) => ({ ...one, wrongStops: one.wrongStops + weight }));
     for (const reach of openReaches) {
-      for (let setting = 0; setting < reach; setting++) tallies[setting].wrongStops += this.ended;
+      for (let setting = 0; setting < reach; setting++) tallies[setting].wrongStops += weight;
     }
     return tallies;
   }

@@ -1,5 +1,6 @@
 import type { History } from "../../core/history.ts";
 import { createForecaster } from "../../forecast/forecasters.ts";
+import { LearnedForecaster } from "../../forecast/learned.ts";
 import { checkTablePath } from "../../history/write.ts";
 import { DEFAULT_WRONG_SHARE } from "../../remedy/early-stop.ts";
 import { type HistoryOptions, loadHistory } from "../load-history.ts";
@@ -48,13 +49,12 @@ export async function evaluate(options: EvaluateOptions): Promise<Evaluation> {
   const { model, ...settings } = combinations[Math.max(0, errors.indexOf(Math.min(...errors)))];
 
   const forecaster = createForecaster(model, { ...settings, seed, isUnguarded });
-  const forecasts = walkForward(trial, forecaster, { wrongShare, onProgress: reporter(model) });
+  const baseline = forecaster instanceof LearnedForecaster ? forecaster.rule : undefined;
+  const onProgress = reporter(model);
+  const [forecasts, last] = walkForward(trial, forecaster, { baseline, wrongShare, onProgress });
   const constant = constantForecasts(trial);
   const scores = [score(model, trial, forecasts, constant)];
-  if (model !== "last") {
-    const last = walkForward(trial, createForecaster("last"), { onProgress: reporter("last") });
-    scores.push(score("last", trial, last, constant));
-  }
+  if (last) scores.push(score("last", trial, last, constant));
   scores.push(score("constant", trial, constant, constant));
   options.onProgress?.("");
   if (options.forecasts !== undefined) await saveForecasts(options.forecasts, trial, forecasts);

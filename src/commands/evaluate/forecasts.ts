@@ -1,7 +1,8 @@
 import type { Forecaster } from "../../core/forecaster.ts";
 import { runSeconds } from "../../core/history.ts";
+import type { JobId } from "../../core/jobs.ts";
 import { OUTCOME_CODES, OUTCOMES } from "../../core/outcome.ts";
-import { HIGH, LOW, MEDIAN, memoryToGrant } from "../../forecast/advice.ts";
+import { HIGH, LOW, MEDIAN, memoryToGrant, type Voice } from "../../forecast/advice.ts";
 import { refitNow, Walk } from "../walk/walk.ts";
 import { Rehearsal } from "./rehearsal.ts";
 import { hasFailed, type Trial } from "./trial.ts";
@@ -22,6 +23,8 @@ export interface Forecasts {
 export interface WalkSettings {
   /** Each further question costs a model of its own. */
   readonly asksOnlyFailure?: boolean;
+  /** A second voice, which learns what the forecaster does. */
+  readonly baseline?: Voice;
   /** Given a budget of wrong stops, `stop` and `grace` are tried out too. */
   readonly wrongShare?: number;
   onProgress?(doneShare: number): void;
@@ -43,19 +46,31 @@ function noForecasts(length: number): Forecasts {
   };
 }
 
-/** Walks a forecaster through the whole history, and notes what it says from the cut on. */
+function noteSubmission(voice: Voice, job: JobId, row: number, forecasts: Forecasts): void {
+  forecasts.failureChance[row] = voice.failureChance(job);
+  forecasts.cause[row] = OUTCOME_CODES[voice.cause(job)];
+  forecasts.runSeconds[row] = voice.runSeconds(job, MEDIAN);
+  forecasts.shortestSeconds[row] = voice.runSeconds(job, LOW);
+  forecasts.longestSeconds[row] = voice.runSeconds(job, HIGH);
+}
+
+/**
+ * Walks a forecaster through the whole history, and notes what it says from the cut on. Returns its
+ * forecasts, and then the baseline's if there is one.
+ */
 export function walkForward(
   trial: Trial,
   forecaster: Forecaster,
   settings: WalkSettings,
-): Forecasts {
+): Forecasts[] {
   const { history, timeline, from } = trial;
-  const { asksOnlyFailure, wrongShare, onProgress } = settings;
-  const forecasts = noForecasts(history.length);
+  const { asksOnlyFailure, baseline, wrongShare, onProgress } = settings;
+  const voices = baseline ? [forecaster, baseline] : [forecaster];
+  const said = voices.map(() => noForecasts(history.length));
   const walk = new Walk(history, timeline, forecaster);
   const { engine } = walk;
   const rehearsal =
-    wrongShare === undefined ? undefined : new Rehearsal(engine, timeline, wrongShare, forecasts);
+    wrongShare === undefined ? undefined : new Rehearsal(engine, timeline, wrongShare, said[0]);
   walk.run({
     approaching: (time) => rehearsal?.lookBefore(time),
     submitted(job, row) {
@@ -63,21 +78,20 @@ export function walkForward(
       if (job % JOBS_PER_REPORT === 0) onProgress?.(job / timeline.rows.length);
       // Asking about the first job starts the refits, so that no forecast depends on the cut.
       if (timeline.submit[row] < from && job > 0) return;
-      forecasts.failureChance[row] = forecaster.failureChance(job);
-      if (asksOnlyFailure) return;
-      forecasts.cause[row] = OUTCOME_CODES[forecaster.cause(job)];
-      forecasts.runSeconds[row] = forecaster.runSeconds(job, MEDIAN);
-      forecasts.shortestSeconds[row] = forecaster.runSeconds(job, LOW);
-      forecasts.longestSeconds[row] = forecaster.runSeconds(job, HIGH);
+      if (asksOnlyFailure) said[0].failureChance[row] = forecaster.failureChance(job);
+      else for (const [at, voice] of voices.entries()) noteSubmission(voice, job, row, said[at]);
     },
     started(attempt, row) {
-      const job = engine.view.attempts.job[attempt];
-      forecasts.memoryBytes[row] = memoryToGrant(forecaster, job, history.memoryBytes[row]);
       rehearsal?.started(attempt);
+      if (asksOnlyFailure || timeline.submit[row] < from) return;
+      const job = engine.view.attempts.job[attempt];
+      for (const [at, voice] of voices.entries()) {
+        said[at].memoryBytes[row] = memoryToGrant(voice, job, history.memoryBytes[row]);
+      }
     },
     ended: (attempt) => rehearsal?.ended(attempt),
   });
-  return forecasts;
+  return said;
 }
 
 /** One forecast for every job, from all that had ended by the cut; and memory as requested. */

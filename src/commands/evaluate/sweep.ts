@@ -1,3 +1,4 @@
+import { InputError } from "../../core/errors.ts";
 import { chooseName } from "../../core/suggest.ts";
 import { FEATURE_SETS, type FeatureSet } from "../../forecast/features/columns.ts";
 import { createForecaster, MODEL_NAMES, type ModelName } from "../../forecast/forecasters.ts";
@@ -22,6 +23,9 @@ export interface Combination {
 }
 
 export function combinationsOf({ models, windowsSeconds, features }: Choices): Combination[] {
+  if (windowsSeconds?.some((seconds) => !(seconds > 0))) {
+    throw new InputError("--window: give a length of time above 0, such as 10d.");
+  }
   const featureLists = features?.map((joined) => [
     ...new Set(joined.split("+").map((set) => chooseName("feature set", set, FEATURE_SETS))),
   ]);
@@ -46,7 +50,7 @@ export function tryCombination(
   onProgress?: (doneShare: number) => void,
 ): SweepPoint {
   const forecaster = createForecaster(model, { seed, windowSeconds, features, isUnguarded: true });
-  const { failureChance } = walkForward(trial, forecaster, { asksOnlyFailure: true, onProgress });
+  const [{ failureChance }] = walkForward(trial, forecaster, { asksOnlyFailure: true, onProgress });
   const { errorShare, auc, brier } = scoreFailure(trial, failureChance);
   return {
     model,

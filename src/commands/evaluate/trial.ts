@@ -36,8 +36,11 @@ export function trialOf(
   const whole = rows.filter((row) => end[row] >= start[row] && isTold(row));
   if (whole.length === 0) {
     throw new InputError(
-      "No attempt in this history both ran and has a known outcome, so there is nothing to score." +
-        " If its endings have other names, map them with --outcomes.",
+      rows.some(isTold)
+        ? "No attempt in this history has an end or a run time, so there is no telling when its " +
+            "outcome became known. Add those columns, or name yours with --map."
+        : "No attempt in this history has a known outcome, so there is nothing to score. Name the " +
+            "column with --map outcome=NAME, and its words with --outcomes.",
     );
   }
   const [first, last] = [submit[rows[0]], submit[whole[whole.length - 1]]];

@@ -18,6 +18,9 @@ export interface Dossier {
   holders: number;
   hasStarted: boolean;
   twinsEnded: number;
+  /** What the model of failure said, and which fit of it that was: 0 for none. */
+  modelChance: number;
+  modelFit: number;
   /** For the cluster's load. */
   level: number;
   tasks: number;
@@ -42,6 +45,8 @@ export class DossierPool {
       holders: 0,
       hasStarted: false,
       twinsEnded: 0,
+      modelChance: 0,
+      modelFit: 0,
       level: 0,
       tasks: 0,
     };
@@ -49,6 +54,7 @@ export class DossierPool {
     dossier.serial = ++this.#serial;
     dossier.burst = burst;
     dossier.hasStarted = false;
+    dossier.modelFit = 0;
     return dossier;
   }
 

@@ -5,7 +5,7 @@ import { type Model, predict } from "../../learn/models.ts";
 import type { Dossier } from "../features/dossier.ts";
 import type { Examples } from "./examples.ts";
 import { type Question, T } from "./questions.ts";
-import { drawTrainingSet } from "./training-set.ts";
+import { drawTrainingSet, pickColumns } from "./training-set.ts";
 
 const FEWEST_NEW_EXAMPLES = 200;
 /** However long the history, a model is refitted after this many new examples. */
@@ -22,10 +22,12 @@ export class Answerer {
   isAsked: boolean = false;
   /** For a question of outcomes: the outcome of each class. */
   outcomes: readonly number[] = [];
+  /** How many models it has had. */
+  fits: number = 0;
   readonly #question: Question;
   readonly #seed: number;
   #model: Model | undefined;
-  #columns = new Int32Array(0);
+  #columns: Int32Array = new Int32Array(0);
   #row = new Float32Array(0);
   #out = new Float64Array(0);
   #lastSerial = NONE;
@@ -37,17 +39,12 @@ export class Answerer {
     this.#seed = seed;
   }
 
-  get isFitted(): boolean {
-    return this.#model !== undefined;
-  }
-
   /** Each class's probability or each quantile's value, good until the next call. */
   answer(row: Float32Array): Float64Array | undefined {
     this.isAsked = true;
     this.#lastSerial = NONE;
     if (this.#model === undefined) return undefined;
-    const columns = this.#columns;
-    for (let at = 0; at < columns.length; at++) this.#row[at] = row[columns[at]];
+    pickColumns(row, this.#columns, this.#row, 0);
     return predict(this.#model, this.#row, this.#out);
   }
 
@@ -76,13 +73,14 @@ export class Answerer {
     const outcomes = question.isOfOutcomes ? [...new Set(data.targets)] : [];
     if (question.isOfOutcomes) data.targets.set(data.targets.map((one) => outcomes.indexOf(one)));
     return {
-      recipe: { ...question.recipe(data.rows, columns), seed: this.#seed, threads: T.threads },
+      recipe: { ...question.recipe(data.rows, [...columns]), seed: this.#seed, threads: T.threads },
       data,
       install: (model) => {
         this.#model = model;
+        this.fits++;
         this.#lastSerial = NONE;
         this.outcomes = outcomes;
-        this.#columns = Int32Array.from(columns);
+        this.#columns = columns;
         this.#row = new Float32Array(columns.length);
         this.#out = new Float64Array(model.outputs);
       },

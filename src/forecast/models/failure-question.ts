@@ -65,6 +65,10 @@ export function failureQuestion(model: FittedModelName, settings: FailureSetting
     candidates(examples, now) {
       const recent = examples.filter(({ end }) => end >= now - windowSeconds);
       const candidates = atSubmission(recent, weightOf, (example) => Number(hasFailed(example)));
+      if (T.rec)
+        candidates.weights.forEach((w, i) => {
+          candidates.weights[i] = w * (1 + T.rec) * ((i + 1) / recent.length) ** T.rec;
+        });
       if (model !== "boosted") return candidates;
       return { ...candidates, interests: Float64Array.from(recent, interestOf) };
     },

@@ -1,4 +1,5 @@
 import { OUTCOME_CODES } from "../../core/outcome.ts";
+import { MINUTE } from "../../core/units.ts";
 import type { Recipe } from "../../learn/models.ts";
 import { atAge, columnNamed, columnsOf, LEANING_COLUMN } from "../features/columns.ts";
 import { T } from "../tune.ts";
@@ -33,9 +34,15 @@ const CAUTIOUS_TREES = {
 /** More rows bear more trees and leaves; and a draw from many more than `mostRows`, longer steps. */
 export function cautiousTrees(rows: number, mostRows: number, mostTrees: number): Recipe {
   const isSampled = rows > 0.9 * mostRows;
-  const trees = Math.round(Math.min(mostTrees, 20 + Math.sqrt(rows)));
-  const learningRate = Math.min(0.2, (isSampled ? (T.big ?? 12) : 8) / trees);
-  return { kind: "boosted", ...CAUTIOUS_TREES, trees, learningRate, leaves: isSampled ? 48 : 24 };
+  const trees = Math.round(Math.min(mostTrees, (T.tm ?? 1) * (20 + Math.sqrt(rows))));
+  const learningRate = Math.min(0.2, (isSampled ? (T.big ?? 12) : (T.small ?? 8)) / trees);
+  return {
+    kind: "boosted",
+    ...CAUTIOUS_TREES,
+    trees,
+    learningRate,
+    leaves: isSampled ? 48 : (T.leaves ?? 24),
+  };
 }
 
 const REQUEST_AND_RECORD = [...columnsOf("static"), ...columnsOf("record")];
@@ -110,7 +117,13 @@ export const RUN_TIME: Question = {
 
 const FIRST_AGE_SECONDS = 10;
 const AGE_RATIO = 2;
-const MOST_AGE_ROWS = T.arows ?? 50_000;
+const MOST_AGE_ROWS = 50_000;
+const GOLDEN_SHARE = 0.618034;
+
+/** More time hangs on a forecast for an older job. Weighing by age alone keeps it calibrated. */
+function stakeAt(ageSeconds: number): number {
+  return Math.min(2, Math.sqrt(ageSeconds / (20 * MINUTE)));
+}
 
 /** Each example at every age that it reached, on a ladder that differs from one to the next. */
 function atAges(examples: readonly Example[], isHit: (example: Example) => boolean): Candidates {
@@ -119,16 +132,15 @@ function atAges(examples: readonly Example[], isHit: (example: Example) => boole
   const weights: number[] = [];
   for (const [index, example] of examples.entries()) {
     const evidence = evidenceIn(example);
-    const first = FIRST_AGE_SECONDS * AGE_RATIO ** (((index * 0.618034) % 1) - 1);
+    const first = FIRST_AGE_SECONDS * AGE_RATIO ** (((index * GOLDEN_SHARE) % 1) - 1);
     for (let age = first; age < example.seconds; age *= AGE_RATIO) {
       owners.push(index);
       ages.push(age);
-      // More time hangs on a forecast for a long job.
-      weights.push(evidence * Math.min(T.acap ?? 2, (example.seconds / 3600) ** (T.apow ?? 0.5)));
+      weights.push(evidence * stakeAt(age));
     }
   }
   return {
-    weights: Float64Array.from(weights),
+    weights: new Float64Array(weights),
     rowOf: (pair) => atAge(examples[owners[pair]].row, ages[pair]),
     targetOf: (pair) => Number(isHit(examples[owners[pair]])),
   };
@@ -140,7 +152,7 @@ function questionOfAge(isHit: (example: Example) => boolean): Question {
     mostRows: MOST_AGE_ROWS,
     refit: { growth: 0.4 },
     candidates: (examples) => atAges(examples, isHit),
-    recipe: (rows) => cautiousTrees(rows, MOST_AGE_ROWS, T.atrees ?? 80),
+    recipe: (rows) => cautiousTrees(rows, MOST_AGE_ROWS, 80),
   };
 }
 

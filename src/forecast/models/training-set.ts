@@ -1,5 +1,5 @@
 import type { Random } from "../../core/random.ts";
-import { type Dataset, sum } from "../../learn/estimator.ts";
+import type { Dataset } from "../../learn/estimator.ts";
 
 /** Rows that a model could be fitted on. A weight of 0 leaves one out. */
 export interface Candidates {
@@ -14,7 +14,7 @@ export interface Candidates {
 export interface TrainingSet {
   readonly data: Dataset;
   /** Which of a row's columns the dataset holds. */
-  readonly columns: readonly number[];
+  readonly columns: Int32Array;
 }
 
 const FEWEST_ROWS = 100;
@@ -28,7 +28,7 @@ export function drawTrainingSet(
 ): TrainingSet | undefined {
   const { interests } = candidates;
   const claims = candidates.weights.map((weight, at) => weight * (interests?.[at] ?? 1));
-  const bar = weightThatIsAlwaysDrawn(claims, mostRows);
+  const bar = claimThatIsAlwaysDrawn(claims, mostRows);
   const drawn: number[] = [];
   for (let candidate = 0; candidate < claims.length; candidate++) {
     if (claims[candidate] > bar * random.next()) drawn.push(candidate);
@@ -39,10 +39,8 @@ export function drawTrainingSet(
   if (columns.length === 0 || targets.every((target) => target === targets[0])) return undefined;
 
   const features = new Float32Array(drawn.length * columns.length);
-  let at = 0;
-  for (const candidate of drawn) {
-    const row = candidates.rowOf(candidate);
-    for (const column of columns) features[at++] = row[column];
+  for (const [place, candidate] of drawn.entries()) {
+    pickColumns(candidates.rowOf(candidate), columns, features, place * columns.length);
   }
   const weights = Float32Array.from(
     drawn,
@@ -52,15 +50,31 @@ export function drawTrainingSet(
   return { data, columns };
 }
 
-function weightThatIsAlwaysDrawn(weights: Float64Array, mostRows: number): number {
-  const ascending = weights.filter((weight) => weight > 0).sort();
-  if (ascending.length <= mostRows) return 0;
-  let rest = sum(ascending);
-  let certain = 0;
-  while (ascending[ascending.length - 1 - certain] * (mostRows - certain) > rest) {
-    rest -= ascending[ascending.length - ++certain];
+export function pickColumns(
+  row: Float32Array,
+  columns: Int32Array,
+  into: Float32Array,
+  first: number,
+): void {
+  for (let at = 0; at < columns.length; at++) into[first + at] = row[columns[at]];
+}
+
+/** The claim from which a row is sure to be drawn, if `mostRows` are drawn on average. */
+function claimThatIsAlwaysDrawn(claims: Float64Array, mostRows: number): number {
+  let [bar, certain] = [Infinity, -1];
+  for (;;) {
+    let [reaching, others, rest] = [0, 0, 0];
+    for (const claim of claims) {
+      if (claim >= bar) reaching++;
+      else if (claim > 0) {
+        others++;
+        rest += claim;
+      }
+    }
+    if (reaching + others <= mostRows) return 0;
+    if (reaching <= certain || reaching >= mostRows) return bar;
+    [bar, certain] = [rest / (mostRows - reaching), reaching];
   }
-  return rest / (mostRows - certain);
 }
 
 const INSPECTED_ROWS = 4000;
@@ -70,7 +84,7 @@ function tellingColumns(
   candidates: Candidates,
   drawn: readonly number[],
   offered: readonly number[],
-): number[] {
+): Int32Array {
   const digests = new Float64Array(offered.length);
   const varies = new Uint8Array(offered.length);
   const first = candidates.rowOf(drawn[0]).slice();
@@ -83,5 +97,7 @@ function tellingColumns(
       digests[at] += (place + 1) * (Number.isNaN(value) ? Math.PI : value);
     }
   }
-  return offered.filter((_, at) => varies[at] && digests.indexOf(digests[at]) === at);
+  return Int32Array.from(offered).filter(
+    (_, at) => varies[at] && digests.indexOf(digests[at]) === at,
+  );
 }
