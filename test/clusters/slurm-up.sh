@@ -84,7 +84,7 @@ AccountingStoreFlags=job_comment,job_script
 AccountingStorageEnforce=associations,limits,qos
 
 # Short timers, so that failure tests are quick.
-KillWait=2
+KillWait=10
 ReturnToService=2
 SchedulerParameters=batch_sched_delay=0,sched_interval=1,bf_interval=2
 

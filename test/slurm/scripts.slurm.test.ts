@@ -116,6 +116,16 @@ describe.concurrent("a script that a user already has", () => {
     expect(await here.shell(`squeue -h -t all -o %T -j ${here.lines("ids")[0]}`)).toBe("CANCELLED");
   });
 
+  test("hears TERM when it is cancelled, and is not taken for completed", async () => {
+    const body = `trap 'echo heard >>said; exit 0' TERM; echo $SLURM_JOB_ID >id; sleep 600 & wait`;
+    const here = scene({ "job.sbatch": script("-J trapper", body) });
+    const { ended } = here.start();
+    await here.untilLines("id", 1);
+    await here.shell("scancel $(cat id)");
+    expect(statusIn(await ended).attempts).toEqual({ cancelled: 1 });
+    expect(here.lines("said")).toEqual(["heard"]);
+  });
+
   test("is shown by --dry-run, which submits and writes nothing", async () => {
     const here = scene({
       "job.sbatch": script("-a 1-9%2 --mem=1G -t 3 -J rehearsal -q brief", "true"),

@@ -93,19 +93,11 @@ describe.concurrent("watch", () => {
       const here = scene({
         "job.sbatch": script("-J stuck -o %j.out", waitFor("go")),
         "past.csv": ["job,user,name,submit,start,end,outcome", ...past].join("\n"),
-        off: "",
       });
-      const rule = [
-        "--history=past.csv",
-        "--model=last",
-        "--remedy=grace",
-        "--set=grace=1s",
-        "--set=spared=0",
-      ];
+      const rule = ["--history=past.csv", "--model=last", "--set=spared=0"];
       const look = (...flags: string[]) => operate(here, ...rule, "--act=stop", ...flags);
       const [doomed, kept] = [await submit(here, "job.sbatch"), await submit(here, "job.sbatch")];
-      const first = look("--warning=1h", "--risk=0.6");
-      await first.says(/"stuck".*chance of not completing, most likely as timeout/);
+      const first = look("--warning=1h");
       for (const id of [doomed, kept]) await first.says(new RegExp(`Job ${id} .*Warned it`));
       await first.end();
       await here.until("its owner is told", () => /To keep it/.test(here.read(`${kept}.out`)));

@@ -26,7 +26,9 @@ export class Entries {
 
   /** A job id has several records if it was requeued, or used again after a controller's crash. */
   finalRecord(task: Task): SacctRecord | undefined {
-    const records = (task.chunk && this.#byId.get(slurmId(task.chunk.submission, [task]))) ?? [];
+    const all = (task.chunk && this.#byId.get(slurmId(task.chunk.submission, [task]))) ?? [];
+    // A requeued copy that is cancelled as it waits has a start too, but no node.
+    const records = all.filter(({ nodes }) => !task.start || nodes.length > 0);
     const distance = ({ start }: SacctRecord): number =>
       Math.abs(start - (task.start?.at ?? now()));
     const record = records.reduce<SacctRecord | undefined>(

@@ -17,7 +17,7 @@ _renew() {
 _child=$!
 _is_due='' _is_cancelled=''
 trap '_is_due=1; kill -TERM $_child' USR1
-trap '_is_cancelled=1' TERM
+trap '_is_cancelled=1; kill -TERM $_child' TERM
 while kill -0 $_child 2>/dev/null; do wait $_child; done
 wait $_child
 _status=$?

@@ -27,12 +27,17 @@ _heard() {
   if [ "$1" = "$_warning" ]; then
     _note warned
   elif [ "$1" = TERM ]; then
-    # Slurm sends this one to every process of the job.
     _note terminated
-    return
   fi
   [ -n "$_child" ] || return
-  if [ -n "$_is_script" ]; then kill -s "$1" "$_child"; else _warn_group "$1"; fi
+  # Where Slurm tracks processes by cgroup, even its TERM reaches this shell alone.
+  if [ -n "$_is_script" ]; then
+    kill -s "$1" "$_child"
+  elif [ "$1" = TERM ] && [ "$_warning" != TERM ]; then
+    kill -s TERM -- "-$_child"
+  else
+    _warn_group "$1"
+  fi
 } 2>/dev/null
 
 # _prepare_output FILE [own]: a file that is this job's alone starts afresh, and the old is kept.
