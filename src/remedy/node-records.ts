@@ -3,11 +3,14 @@ import { type AttemptId, type JobId, NONE, type NodeId } from "../core/jobs.ts";
 import { KeyIndex } from "../core/key-index.ts";
 import { OUTCOME_CODES } from "../core/outcome.ts";
 import type { Observer, View } from "../core/policies.ts";
+import { HOUR } from "../core/units.ts";
 import { ranSeconds } from "./attempts.ts";
 import { type Failure, Kin, LEAST_FAILURES } from "./node-odds.ts";
 
 /** So many of a node's latest failures are weighed. */
 const KEPT_FAILURES = 64;
+/** A node on which an attempt ran for this long does not fail whatever it gets. */
+const LONGEST_TELLING_SECONDS = 12 * HOUR;
 
 /** What a node has done since it last completed an attempt. */
 export interface Streak {
@@ -95,6 +98,7 @@ export class NodeRecords implements Observer {
     if (cluster.nodes.length === 1 || attempts.node[attempt] === NONE) return;
     const outcome = attempts.outcome[attempt];
     if (outcome === OUTCOME_CODES.completed) this.#completed(attempt);
+    else if (ranSeconds(this.#view, attempt) > LONGEST_TELLING_SECONDS) this.#outlasted(attempt);
     else if (outcome === OUTCOME_CODES["node-failure"]) this.#crashed(attempt);
     else if (outcome === OUTCOME_CODES.failed && !(attempts.signs[attempt] & Sign.cannotStart)) {
       this.#failed(attempt);
@@ -150,6 +154,12 @@ export class NodeRecords implements Observer {
       this.#proven.add(node);
       this.#provenCount++;
     }
+  }
+
+  /** A rerun that fails this late has failed by itself, so a test of a node is over. */
+  #outlasted(attempt: AttemptId): void {
+    const earlier = this.#latest.get(this.#view.attempts.job[attempt]);
+    if (earlier !== undefined && !earlier.isProven) this.#refute(earlier, []);
   }
 
   #failed(attempt: AttemptId): void {
