@@ -4,6 +4,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { loadHistory } from "../commands/load-history.ts";
 import { InputError } from "../core/errors.ts";
+import { DAY } from "../core/units.ts";
 import { NEXTFLOW, SACCT, SAMPLES, TABLE } from "./formats/samples.fixture.ts";
 import { folderOf, lines, read, rowsOf, utc } from "./history.fixture.ts";
 import { openChunks } from "./input/open.ts";
@@ -27,6 +28,12 @@ const ANY_TABLE: Record<string, Change> = {
   "small letters": (text) => text.replace(/[A-Z]{4,}/g, (word) => word.toLowerCase()),
   "rows of separators": (text, separator) =>
     text + text.split("\n")[0].replace(new RegExp(`[^${separator}]`, "g"), ""),
+  "a row of totals": (text, separator) =>
+    `${text}Total${text.split("\n")[0].replace(new RegExp(`[^${separator}]`, "g"), "")}7\n`,
+  "a spreadsheet's day numbers": (text) =>
+    text.replace(/\d{4}-[\d-]{5}[T ][\d:.]+/g, (date) =>
+      (utc(date.replace(" ", "T")) / DAY + 25_569).toFixed(10),
+    ),
   "quoted cells": (text, separator) =>
     text.replace(/.+/g, (line) => `"${line.split(separator).join('","')}"`),
   "day-first dates": (text) => text.replace(/(\d{4})-(\d\d)-(\d\d)[T ]/g, "$3/$2/$1 "),

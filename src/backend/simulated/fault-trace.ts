@@ -3,7 +3,7 @@ import { DAY } from "../../core/units.ts";
 import type { FaultTrace, Outage } from "./scenario.ts";
 
 /** A node went down (1), came back (-1), or was merely seen (0). */
-interface Change {
+export interface Change {
   readonly node: string;
   readonly seconds: number;
   readonly step: number;
@@ -57,58 +57,24 @@ function googleChange(place: string, time: unknown, node: unknown, code: number)
   ];
 }
 
-/** Seconds, or a date. A date without a zone is UTC, since only differences matter. */
-function momentAt(place: string, column: string, cell: string): number {
-  const date = /^(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d[\d:.]*)(Z|[+-]\d\d:?\d\d)?$/.exec(cell);
-  const milliseconds = Date.parse(date ? `${date[1]}T${date[2]}${date[3] ?? "Z"}` : cell);
-  const isDate = /^\d{4}-\d\d-\d\d/.test(cell) && !Number.isNaN(milliseconds);
-  return isDate ? milliseconds / 1000 : numberAt(place, column, cell);
-}
-
-function outageChanges(place: string, [node, down = "", up = ""]: string[]): Change[] {
-  if (!node) throw new InputError(`${place}: the node has no name.`);
-  if (down === "" && up === "") return [{ node, seconds: NaN, step: 0 }];
-  const seconds = momentAt(place, "down", down);
-  const backSeconds = up === "" ? Infinity : momentAt(place, "up", up);
-  if (backSeconds < seconds) throw new InputError(`${place}: up comes before down.`);
-  return [
-    { node, seconds, step: 1 },
-    { node, seconds: backSeconds, step: -1 },
-  ];
-}
-
-function changesIn(path: string, text: string): Change[] {
+/** The events of a published trace: InfiniteHBD's, or Google's of either year. */
+export function publishedChanges(path: string, text: string): Change[] {
   if (text.trimStart().startsWith("[")) return infiniteHbdChanges(path, text);
-  const lines = text.split(/\r\n?|\n/);
-  const first = lines.findIndex((line) => line.trim() !== "");
-  const separator = /[,;\t]/.exec(lines[first] ?? "")?.[0] ?? ",";
-  const cellsOf = (line: string): string[] =>
-    line.split(separator).map((cell) => cell.trim().replace(/^"(.*)"$/, "$1"));
-  const header = cellsOf(lines[first] ?? "").map((name) => name.toLowerCase());
-  const columns = ["node", "down", "up"].map((name) => header.indexOf(name));
-  const isTable = !columns.includes(-1);
-
-  return lines.flatMap((line, index) => {
+  return text.split(/\r\n?|\n/).flatMap((line, index) => {
     const place = `${path}:${index + 1}`;
-    const cells = cellsOf(line);
-    if (cells.every((cell) => cell === "") || (isTable && index === first)) return [];
-    if (isTable)
-      return outageChanges(
-        place,
-        columns.map((column) => cells[column]),
-      );
+    if (line.trim() === "") return [];
     if (line.trimStart().startsWith("{")) {
       const { time, machine_id, type } = parseJson(place, line);
       return googleChange(place, time, machine_id, numberAt(place, "type", type) - 1);
     }
+    const cells = line.split(",");
     if (cells.length !== 6) throw new InputError(`${place}: this is no fault trace. ${FORMATS}`);
     return googleChange(place, cells[0], cells[1], numberAt(place, "the event", cells[2]));
   });
 }
 
-/** Reads the outages of a fault trace. `nodeCount` adds nodes that it leaves out as faultless. */
-export function parseFaultTrace(path: string, text: string, nodeCount: number = 0): FaultTrace {
-  const changes = changesIn(path, text);
+/** The outages that changes add up to. `nodeCount` adds the nodes that they leave out as faultless. */
+export function faultTraceOf(path: string, changes: Change[], nodeCount: number = 0): FaultTrace {
   const numbers = new Map<string, number>();
   for (const { node } of changes) numbers.set(node, numbers.get(node) ?? numbers.size);
   const timed = changes.filter(({ seconds }) => Number.isFinite(seconds));

@@ -22,8 +22,20 @@ const EXACT_DIGITS = 15;
 /** The days from a spreadsheet's day 0 to 1970, and its days from 1982 to 2119. */
 const SPREADSHEET = { epochDay: 25_569, firstDay: 30_000, lastDay: 80_000 };
 
+const SPREADSHEET_DAY = /^[3-7]\d{4}[.,](\d{5,})$/;
+
 const ZERO = 48;
 const POINT = 46;
+
+/** A spreadsheet's dates are days, with long fractions that all come to whole seconds. */
+function showsSpreadsheetDays(cells: readonly string[]): boolean {
+  const fractions = cells.flatMap((cell) => SPREADSHEET_DAY.exec(cell)?.[1] ?? []);
+  const isWholeSeconds = (digits: string): boolean => {
+    const seconds = Number(`0.${digits}`) * DAY;
+    return Math.abs(seconds - Math.round(seconds)) <= DAY / 10 ** digits.length / 2 + 1e-4;
+  };
+  return fractions.length > 1 && fractions.every(isWholeSeconds);
+}
 
 /** Reads the values of one file's cells. An unknown value is NaN, and a bad one a `RowError`. */
 export class Cells {
@@ -31,6 +43,7 @@ export class Cells {
   readonly #input: Input;
   readonly #header: Header;
   readonly #hasDecimalCommas: boolean;
+  readonly #hasSpreadsheetDays: boolean;
 
   constructor(input: Input, { header, delimiter, sample }: Layout, options: ReadOptions) {
     this.#input = input;
@@ -40,6 +53,9 @@ export class Cells {
     const count = (form: RegExp): number => cells.filter((cell) => form.test(cell)).length;
     this.#hasDecimalCommas =
       !input.isExact && count(SHOWS_DECIMAL_COMMA) > count(/^-?\d+\.(\d\d?|\d{4,})$/);
+    // The attempts table has seconds, whatever they look like.
+    const isOurs = header.has("limit_seconds") && header.has("hidden_failure");
+    this.#hasSpreadsheetDays = !isOurs && showsSpreadsheetDays(cells);
   }
 
   number(row: Row, column: number): number {
@@ -135,7 +151,8 @@ export class Cells {
   }
 
   #clockTime(count: number, unitSeconds: number | undefined): number {
-    if (unitSeconds === DAY && count > SPREADSHEET.firstDay && count < SPREADSHEET.lastDay) {
+    const isInDays = unitSeconds === undefined ? this.#hasSpreadsheetDays : unitSeconds === DAY;
+    if (isInDays && count > SPREADSHEET.firstDay && count < SPREADSHEET.lastDay) {
       return this.dates.zone.toUnix(Math.round((count - SPREADSHEET.epochDay) * DAY));
     }
     if (unitSeconds !== undefined) return scaled(count, unitSeconds);

@@ -19,6 +19,16 @@ function headerTest({ header: { names } }: Layout): (row: Row) => boolean {
     names.every((name, column) => keyOf(row.text(column)) === keyOf(name));
 }
 
+const TOTAL = "total";
+
+/** A spreadsheet's row of sums: the word, and then only numbers and gaps. */
+function isTotal(row: Row): boolean {
+  const initial = row.bytes[row.starts[0]] | 32;
+  if (row.ends[0] - row.starts[0] !== TOTAL.length || initial !== TOTAL.charCodeAt(0)) return false;
+  const [word, ...rest] = Array.from({ length: row.count }, (_, column) => row.text(column));
+  return keyOf(word) === TOTAL && rest.includes("") && rest.every((cell) => !/\p{L}/u.test(cell));
+}
+
 /** Passes each row of a text table to `handle`, and accounts for every one in the tally. */
 export async function scanRows(
   input: Input,
@@ -58,7 +68,8 @@ export async function scanRows(
       try {
         if (row.fault !== undefined) throw row.fault;
         if (row.count !== width) checkWidth(isLast && at === end);
-        handle(row);
+        if (isTotal(row)) tally.leaveOut("a row of totals", `${input.name}:${row.line}`);
+        else handle(row);
       } catch (error) {
         row.fault = undefined;
         tally.damaged(`${input.name}:${row.line}`, error);

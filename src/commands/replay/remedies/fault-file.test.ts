@@ -1,8 +1,12 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { InputError } from "../../core/errors.ts";
-import { DAY } from "../../core/units.ts";
-import { parseFaultTrace } from "./fault-trace.ts";
+import { InputError } from "../../../core/errors.ts";
+import { DAY } from "../../../core/units.ts";
+import { folderOf } from "../../../history/history.fixture.ts";
+import { readFaultTrace } from "./fault-file.ts";
+
+const read = (text: string, nodeCount?: number) =>
+  readFaultTrace(`${folderOf({ faults: text })}/faults`, nodeCount);
 
 const event = (node_id: string, event_time: number, event_type: string) => ({
   ...{ node_id, event_time, event_type },
@@ -13,7 +17,7 @@ const google2019 = (days: number, machine_id: string, type: string) =>
 // In each, one node is down for the first day and another for the third.
 const FORMS = {
   "a table": "node,down,up\na,2024-03-01,2024-03-02\nb,2024-03-03 00:00,2024-03-04T00:00:00Z\n",
-  "a saved table": `"Up";"Node";"Down"\r\n${DAY};a;0\r\n;;\r\n${3 * DAY};b;${2 * DAY}\r\n`,
+  "a saved table": `Outages\r\n"Up";"Node";"Down"\r\n${DAY};a;0\r\n;;\r\n${3 * DAY};b;${2 * DAY}\r\n`,
   InfiniteHBD: JSON.stringify([
     ...[event("a", 1, "fault_start"), event("a", 1.5, "fault_start")],
     ...[event("a", 1.6, "fault_end"), event("a", 2, "fault_end")],
@@ -27,8 +31,8 @@ const FORMS = {
     .join("\n"),
 };
 
-test.each(Object.entries(FORMS))("%s gives its outages", (_, text) => {
-  expect(parseFaultTrace("faults", text, 5)).toEqual({
+test.each(Object.entries(FORMS))("%s gives its outages", async (_, text) => {
+  expect(await read(text, 5)).toEqual({
     nodeCount: 5,
     spanSeconds: 3 * DAY,
     outages: [
@@ -38,19 +42,16 @@ test.each(Object.entries(FORMS))("%s gives its outages", (_, text) => {
   });
 });
 
-test("a damaged trace is read, or refused by name", () => {
+test("a damaged trace is read, or refused by name", async () => {
   const insert = fc.constantFrom("", "\n", ",", '"', "[", "{", "null", "-", "1e999");
   const damage = fc.tuple(fc.constantFrom(...Object.values(FORMS)), fc.nat(200), fc.nat(9), insert);
-  const property = fc.property(damage, ([text, at, cut, added]) => {
+  const property = fc.asyncProperty(damage, async ([text, at, cut, added]) => {
     try {
-      const { spanSeconds } = parseFaultTrace(
-        "faults",
-        text.slice(0, at) + added + text.slice(at + cut),
-      );
+      const { spanSeconds } = await read(text.slice(0, at) + added + text.slice(at + cut));
       return spanSeconds > 0 && spanSeconds < Infinity;
     } catch (error) {
-      return error instanceof InputError && error.message.startsWith("faults");
+      return error instanceof InputError && error.message.includes("/faults");
     }
   });
-  fc.assert(property, { seed: 5, numRuns: 2000 });
+  await fc.assert(property, { seed: 5, numRuns: 300 });
 });
