@@ -69,7 +69,8 @@ export class Backfill implements Schedule {
     const { passing } = this;
     const { passing: rule, preference, reason } = this.#ordering;
     let head = this.foremost();
-    while (head !== NONE && !preference && this.startForemost(plan, head)) head = this.foremost();
+    while (head !== NONE && !preference && plan.start(head, this.reasonFor(head)) === undefined)
+      head = this.foremost();
     if (head === NONE || plan.isFull) return;
 
     const lowestTier = this.#passers.beginSearch();
@@ -90,7 +91,7 @@ export class Backfill implements Schedule {
     return this.queue.head;
   }
 
-  protected startForemost(plan: Plan, job: JobId): boolean {
-    return plan.start(job, this.#ordering.reason) === undefined;
+  protected reasonFor(_foremost: JobId): Reason {
+    return this.#ordering.reason;
   }
 }

@@ -110,7 +110,8 @@ export class Shortlist implements Sight {
       examined++;
       const isHarmless = blocked === NONE || this.#cannotDelay(plan, job);
       if (!isHarmless && tier[job] < tier[blocked]) continue;
-      const isFavoured = isHarmless || wager.gainOf(job) > wager.costOf(job);
+      const mayPass = isHarmless || wager.gainOf(job) > wager.costOf(job);
+      const isFavoured = mayPass && (blocked === NONE || !wager.crowdsOut(job));
       if (!isFavoured && doubted === MOST_DOUBTED) continue;
       const action = choice.actions++;
       choice.jobs[action] = job;

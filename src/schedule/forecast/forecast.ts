@@ -1,6 +1,6 @@
 import { type AttemptId, type JobId, NONE, type NodeId } from "../../core/jobs.ts";
 import type { Plan, PolicyContext, Schedule } from "../../core/policies.ts";
-import { reason } from "../../core/reason.ts";
+import { type Reason, reason } from "../../core/reason.ts";
 import { MINUTE } from "../../core/units.ts";
 import { Backfill } from "../backfill.ts";
 import { Queue } from "../queue.ts";
@@ -116,7 +116,6 @@ export class ForecastSchedule extends Backfill {
       outlook.paths.forget();
       queue.reorder(this.#reviewedKeyOf);
     }
-    outlook.noteBacklog();
   }
 
   protected override foremost(): JobId {
@@ -124,10 +123,9 @@ export class ForecastSchedule extends Backfill {
     return oldest !== NONE && this.outlook.isOverdue(oldest) ? oldest : this.queue.head;
   }
 
-  protected override startForemost(plan: Plan, job: JobId): boolean {
-    if (!plan.fits(job) || this.wager.holdsBack(plan, job, true)) return false;
-    const why = job !== this.queue.head ? OVERDUE : this.outlook.isCritical(job) ? CRITICAL : BEST;
-    return plan.start(job, why) === undefined;
+  protected override reasonFor(foremost: JobId): Reason {
+    if (foremost !== this.queue.head) return OVERDUE;
+    return this.outlook.isCritical(foremost) ? CRITICAL : BEST;
   }
 
   readonly #reviewedKeyOf = (job: JobId): number => {
@@ -142,7 +140,7 @@ export class ForecastSchedule extends Backfill {
 
   #enter(job: JobId): void {
     super.queued(job);
-    this.#byAge.add(job, this.outlook.waitingSince(job), 0);
+    this.#byAge.add(job, this.outlook.ageingSince(job), 0);
   }
 
   #withdraw(job: JobId): void {

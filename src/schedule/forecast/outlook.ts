@@ -2,14 +2,17 @@ import { widenColumns } from "../../core/columns.ts";
 import type { Forecast } from "../../core/forecaster.ts";
 import type { AttemptId, JobId } from "../../core/jobs.ts";
 import type { View } from "../../core/policies.ts";
-import { HOUR } from "../../core/units.ts";
+import { DAY, HOUR } from "../../core/units.ts";
 import { type Burst, Bursts } from "./bursts.ts";
 import type { Constants } from "./constants.ts";
 import { CriticalPaths } from "./critical-paths.ts";
-import { Crowding } from "./crowding.ts";
+import { Crowd } from "./crowd.ts";
+import { IdealBacklog } from "./ideal-backlog.ts";
 
 const SLOWDOWN_BOUND_SECONDS = 10;
-const LEAST_OVERDUE_SECONDS = HOUR;
+const LEAST_PATIENCE_SECONDS = HOUR;
+/** A few freak runs must not set the pace for everyone. */
+const MOST_RUN_SECONDS = 2 * DAY;
 /** The keys of jobs on the critical path lie below any other. */
 const CRITICAL_KEY = -1000;
 /** Forecasts err, so a long job of a batch starts this many times sooner than it seems to need. */
@@ -25,9 +28,11 @@ class Records {
 
 /** What forecasts say of the waiting jobs: what each one's wait costs, and who cannot wait. */
 export class Outlook {
+  /** The longest that any job should wait. It follows what serving in order would have cost. */
+  patienceSeconds: number = LEAST_PATIENCE_SECONDS;
   readonly bursts: Bursts;
   readonly paths: CriticalPaths;
-  readonly crowding: Crowding;
+  readonly crowd: Crowd;
   readonly #view: View;
   readonly #forecast: Forecast;
   readonly #constants: Constants;
@@ -35,14 +40,14 @@ export class Outlook {
   readonly #kindByAttempt = new Map<AttemptId, number>();
   /** How long the waiting jobs would keep the whole cluster busy. */
   #backlogSeconds = 0;
-  #longestBacklogSeconds = 0;
+  readonly #idealBacklog = new IdealBacklog();
   #longestRunSeconds = 0;
 
   constructor(view: View, forecast: Forecast, constants: Constants) {
     this.#view = view;
     this.#forecast = forecast;
     this.#constants = constants;
-    this.crowding = new Crowding(constants.crowdMemory);
+    this.crowd = new Crowd(constants.crowdMemorySeconds);
     this.bursts = new Bursts(view);
     this.paths = new CriticalPaths(view, forecast);
     widenColumns(this.#records, view.jobs.state.length);
@@ -63,7 +68,8 @@ export class Outlook {
     records.hasQueued[job] = 1;
     if (burst.count === 1) this.foresee(burst);
     else this.#recount(burst);
-    this.crowding.add(this.#view.jobs.cpus[job], burst.worth / burst.count, this.#view.now);
+    const knownWorth = burst.worth * burst.times.confidence;
+    this.crowd.add(this.#view.jobs.cpus[job], knownWorth / burst.count, this.#view.now);
     return burst;
   }
 
@@ -82,12 +88,11 @@ export class Outlook {
   }
 
   vacated(attempt: AttemptId): void {
-    const { now, attempts } = this.#view;
-    this.#longestRunSeconds = Math.max(this.#longestRunSeconds, now - attempts.start[attempt]);
     const kind = this.#kindByAttempt.get(attempt);
     if (kind === undefined) return;
     this.#kindByAttempt.delete(attempt);
     this.#records.runningOfKind[kind]--;
+    this.#learnPatience(attempt);
   }
 
   /** Forecasts a burst afresh. */
@@ -106,21 +111,20 @@ export class Outlook {
 
   /** What a second more of a waiting job's wait is taken to cost. It grows without bound. */
   worthOf(job: JobId): number {
-    const { ageingSeconds, ageingPower } = this.#constants;
-    const age = (this.#view.now - this.waitingSince(job)) / ageingSeconds;
-    return this.bursts.of(job).worth * (1 + age ** ageingPower);
+    const age = this.latenessOf(job) / this.#constants.ageingLateness;
+    return this.bursts.of(job).worth * (1 + age * age * age);
   }
 
   /** Lower keys go first: the critical path, then the most worth for the least of the cluster. */
   keyOf(job: JobId): number {
-    const { sizePower, lengthPower, scoutPower } = this.#constants;
+    const { lengthPower, scoutPower } = this.#constants;
     const { meanSeconds, size, count } = this.bursts.of(job);
     if (this.isCritical(job)) {
       return CRITICAL_KEY - Math.log(meanSeconds + this.paths.secondsAfter(job));
     }
     const isScout = count > 1 && this.#records.runningOfKind[this.bursts.kindOf(job)] === 0;
-    const taken = sizePower * Math.log(size) + lengthPower * Math.log(meanSeconds);
-    return taken - Math.log(this.worthOf(job)) - (isScout ? scoutPower * Math.log(count) : 0);
+    const key = Math.log(size / this.worthOf(job)) + lengthPower * Math.log(meanSeconds);
+    return key - (isScout ? scoutPower * Math.log(count) : 0);
   }
 
   /** Whether others wait for the job, or a batch would end later if it started later. */
@@ -132,22 +136,37 @@ export class Outlook {
     return CRITICAL_MARGIN * meanSeconds * (1 - size) > othersSeconds;
   }
 
-  /** The job's wait as a share of the longest that any should have. Past 1, it is overdue. */
+  /** A wide job counts as older than it is, by the time that it takes to make room for it. */
+  ageingSince(job: JobId): number {
+    const drainSeconds = this.#constants.drainRuns * this.#longestRunSeconds;
+    return this.waitingSince(job) - this.bursts.of(job).size * drainSeconds;
+  }
+
+  /** The job's age as a share of the longest wait that any should have. */
   latenessOf(job: JobId): number {
-    const { overdueBacklogs, overdueRuns } = this.#constants;
-    const patienceSeconds =
-      overdueBacklogs * this.#longestBacklogSeconds + overdueRuns * this.#longestRunSeconds;
-    const waitSeconds = this.#view.now - this.waitingSince(job);
-    return waitSeconds / Math.max(LEAST_OVERDUE_SECONDS, patienceSeconds);
+    return (this.#view.now - this.ageingSince(job)) / this.patienceSeconds;
   }
 
+  /** In a batch no job is overdue: there is only so much that can go ahead of it. */
   isOverdue(job: JobId): boolean {
-    return this.latenessOf(job) > 1;
+    return this.latenessOf(job) > 1 && !this.isBatch;
   }
 
-  /** Call it once the queue is settled, so that a burst is not counted by a first, poor guess. */
-  noteBacklog(): void {
-    this.#longestBacklogSeconds = Math.max(this.#longestBacklogSeconds, this.#backlogSeconds);
+  #learnPatience(attempt: AttemptId): void {
+    const { patientBacklogs, patientRuns } = this.#constants;
+    const { now, attempts } = this.#view;
+    const job = attempts.job[attempt];
+    const seconds = now - attempts.start[attempt];
+    this.#idealBacklog.add(this.waitingSince(job), this.#sizeOf(job) * seconds, now);
+    this.#longestRunSeconds = Math.max(
+      this.#longestRunSeconds,
+      Math.min(seconds, MOST_RUN_SECONDS),
+    );
+    this.patienceSeconds = Math.max(
+      LEAST_PATIENCE_SECONDS,
+      patientBacklogs * this.#idealBacklog.longestSeconds +
+        patientRuns * Math.sqrt(this.#longestRunSeconds * DAY),
+    );
   }
 
   #recount(burst: Burst): void {

@@ -3,6 +3,7 @@ import { type AttemptId, type JobId, NONE } from "../../core/jobs.ts";
 import type { Plan, View } from "../../core/policies.ts";
 import { type Reason, reason } from "../../core/reason.ts";
 import { RunTimes } from "../../core/run-times.ts";
+import { MINUTE } from "../../core/units.ts";
 import { overrunEnd, Passing } from "../passing.ts";
 import type { Queue } from "../queue.ts";
 import type { Constants } from "./constants.ts";
@@ -10,6 +11,7 @@ import type { Outlook } from "./outlook.ts";
 
 /** Once this many jobs have been turned down in a round, each speaks for all of its size. */
 const MOST_REFUSALS = 64;
+const RETHINK_SECONDS = 15 * MINUTE;
 
 const WORTH_IT = reason(
   "worth-the-delay",
@@ -24,13 +26,20 @@ export class Wager extends Passing {
   readonly #times = new RunTimes();
   #blocked: JobId = NONE;
   #delayCost = NaN;
+  #lateness = 0;
+  /** The overdue job that was last blocked, and until when others may pass it at a risk. */
+  #overdue: JobId = NONE;
+  #lastWagerAt = Infinity;
   #refusals = 0;
+  /** For the job that is being started. */
+  #endQuantile: number;
 
   constructor(view: View, forecast: Forecast, outlook: Outlook, constants: Constants) {
     super(view);
     this.#forecast = forecast;
     this.#outlook = outlook;
     this.#constants = constants;
+    this.#endQuantile = constants.endQuantile;
   }
 
   override leastSecondsOf(): number {
@@ -57,13 +66,18 @@ export class Wager extends Passing {
     super.protect(plan, blocked, exemptTier);
     if (blocked === this.#blocked) return;
     const outlook = this.#outlook;
-    const { delayCost, urgentDelayCost, urgentPower, idleCost } = this.#constants;
+    const { delayCost, urgentDelayCost, idleCost, lastPatience } = this.#constants;
     const lateness = Math.max(outlook.latenessOf(blocked), outlook.isCritical(blocked) ? 1 : 0);
     this.#blocked = blocked;
+    this.#lateness = lateness;
+    if (blocked !== this.#overdue && outlook.isOverdue(blocked)) {
+      this.#overdue = blocked;
+      this.#lastWagerAt = this.view.now + lastPatience * outlook.patienceSeconds;
+    }
     this.#delayCost =
       delayCost * outlook.worthOf(blocked) +
       idleCost * outlook.bursts.of(blocked).size +
-      urgentDelayCost * lateness ** urgentPower;
+      urgentDelayCost * lateness * lateness * lateness * lateness;
   }
 
   /** What the job is expected to gain by passing the blocked one. Nothing is staked on a guess. */
@@ -76,28 +90,34 @@ export class Wager extends Passing {
 
   /** What the blocked job is expected to lose by it. */
   costOf(job: JobId): number {
+    if (this.#blocked === this.#overdue && this.view.now > this.#lastWagerAt) return Infinity;
     return this.#delayCost * this.#outlook.bursts.of(job).times.meanBeyond(this.seconds);
   }
 
-  holdsBack(plan: Plan, job: JobId, isHead: boolean): boolean {
+  /** Whether the job would take the last room from jobs to come that are worth far more. */
+  crowdsOut(job: JobId): boolean {
     const outlook = this.#outlook;
-    const c = this.#constants;
-    if (c.crowdCost === 0 || (isHead && c.crowdHeads === 0) || this.view.liveAttempts.length === 0)
-      return false;
-    if (outlook.isBatch || outlook.isOverdue(job) || outlook.isCritical(job)) return false;
+    const { crowdCost, crowdSpanSeconds, crowdIdleCost } = this.#constants;
+    const { cluster, jobs, now, liveAttempts } = this.view;
     const { size, meanSeconds } = outlook.bursts.of(job);
-    const { free, total } = this.view.cluster;
-    const rate = outlook.crowding.rateBetween(
-      free.cpus - this.view.jobs.cpus[job],
-      free.cpus,
-      this.view.now,
-    );
-    const span = Math.min(meanSeconds, c.crowdSpan);
-    const cost = c.crowdCost * rate * span;
-    const gain = outlook.worthOf(job) + c.crowdIdle * size;
-    if (cost <= gain) return false;
-    plan.wakeAt(Math.ceil(this.view.now / 900 + 1e-9) * 900);
-    return true;
+    const { cpus } = cluster.free;
+    const rate = outlook.crowd.rateBetween(cpus - jobs.cpus[job], cpus, now);
+    const cost = crowdCost * rate * Math.min(meanSeconds, crowdSpanSeconds);
+    if (cost <= outlook.worthOf(job) + crowdIdleCost * size) return false;
+    const isPressing = outlook.isBatch || outlook.isOverdue(job) || outlook.isCritical(job);
+    return !isPressing && liveAttempts.length > 0;
+  }
+
+  /**
+   * A job that is expected to end early hands its room on to another beside it, and that one to a
+   * third. One of them overruns, so a late job would wait for ever unless they count in full.
+   */
+  override startBeside(plan: Plan, job: JobId): boolean {
+    const { endQuantile, waryLateness } = this.#constants;
+    if (this.#lateness > waryLateness) this.#endQuantile = 1;
+    const hasStarted = super.startBeside(plan, job);
+    this.#endQuantile = endQuantile;
+    return hasStarted;
   }
 
   override offer(plan: Plan, queue: Queue, job: JobId, whyIfExempt: Reason): boolean {
@@ -105,15 +125,19 @@ export class Wager extends Passing {
       queue.ruleOut(job);
       return false;
     }
-    if (this.holdsBack(plan, job, false)) {
-      queue.passOver(job);
-      return false;
+    if (this.crowdsOut(job)) {
+      plan.wakeAt(RETHINK_SECONDS * (Math.floor(this.view.now / RETHINK_SECONDS) + 1));
+      return this.#refuse(queue, job);
     }
     if (this.start(plan, job, whyIfExempt)) return true;
     // A higher priority is never put at risk.
     const { tier } = this.view.jobs;
     const isWorthIt = tier[job] >= tier[this.#blocked] && this.gainOf(job) > this.costOf(job);
     if (isWorthIt && plan.start(job, WORTH_IT) === undefined) return true;
+    return this.#refuse(queue, job);
+  }
+
+  #refuse(queue: Queue, job: JobId): false {
     if (++this.#refusals < MOST_REFUSALS) queue.passOver(job);
     else queue.ruleOut(job);
     return false;
@@ -122,7 +146,7 @@ export class Wager extends Passing {
   #expectedEnd(attempt: AttemptId, start: number): number {
     const { now, attempts } = this.view;
     this.#forecast.runTimes(attempts.job[attempt], this.#times);
-    const end = start + this.#times.quantileAbove(this.#constants.endQuantile, now - start);
+    const end = start + this.#times.quantileAbove(this.#endQuantile, now - start);
     return end > now ? end : overrunEnd(start, now);
   }
 }
