@@ -15,7 +15,7 @@ const PROOF = 10;
 const SURVIVOR_WEIGHT = 0.5;
 const MOST_SURVIVORS = 16;
 /** Jobs without names share only their user, so no number of them says more than this many. */
-const MOST_NAMELESS = 1;
+const MOST_NAMELESS = 4;
 
 /** How the jobs of one user and name have ended. */
 export class Kin {
