@@ -1,9 +1,7 @@
-import { T } from "./tune.ts";
-
-/** The comparison fades over about this many jobs, or bursts of jobs. */
-const MEMORY_JOBS = T.mem ?? 1000;
+/** The comparison fades over about this many jobs. */
+const MEMORY_JOBS = 400;
 /** The squared disagreement that the first guess at the shares is worth. */
-const FIRST_EVIDENCE = T.e0 ?? 1;
+const FIRST_EVIDENCE = 8;
 
 /** Three chances of one job's failing. */
 export interface Opinions {

@@ -22,7 +22,6 @@ import {
 import {
   CANCEL_AT_AGE,
   CAUSE,
-  evidenceIn,
   FAILURE_AT_AGE,
   firstGuessAtRun,
   hasFailed,
@@ -226,6 +225,6 @@ export class LearnedForecaster extends LastForecaster {
     // The model has not yet been fitted on this attempt, so this is a fair test of it.
     const pattern = this.patternAtSubmission(job);
     const opinions = this.#opinionsOn(job, pattern);
-    if (opinions) this.#guardOf(pattern).learn(opinions, hasFailed(example), evidenceIn(example));
+    if (opinions) this.#guardOf(pattern).learn(opinions, hasFailed(example), example.standsFor);
   }
 }

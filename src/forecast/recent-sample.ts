@@ -72,7 +72,8 @@ function quantileOf(
   if (largest < 0) return pastBound(-largest, beyond, quantile);
   const count = end - first;
   const spread = largest - Math.abs(sorted[first + ((count - 1) >> 1)]);
-  const margin = largest * (0.01 + 0.1 / count) + (4 * spread) / Math.sqrt(count);
+  // A few values say little of their spread, so they get a margin that does not rest on it.
+  const margin = largest * (0.01 + 0.3 / count ** 1.5) + (4 * spread) / Math.sqrt(count);
   const depth = Math.log(tailRatio(beyond, quantile));
   return largest + margin * (depth / Math.max(0.4, Math.log(beyond / (1 - MARGIN_QUANTILE))));
 }

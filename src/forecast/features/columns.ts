@@ -83,6 +83,8 @@ const NAMES: Readonly<Record<FeatureSet | "age", readonly string[]>> = {
       `${kin}.timeHeadroom`,
       `${kin}.lastHeadroom`,
       `${kin}.longestHeadroom`,
+      `${kin}.outlived`,
+      `${kin}.reaction`,
     ]),
     ...["name.lateness", "twin.lateness"],
     ...RECORD_COLUMNS.map(({ name }) => name),
@@ -106,8 +108,7 @@ export function columnNamed(name: string): number {
 }
 
 export function columnsOf(set: keyof typeof NAMES): number[] {
-  const drop = new RegExp(process.env.DROP || "^$");
-  return NAMES[set].filter((name) => !drop.test(name)).map(columnNamed);
+  return NAMES[set].map(columnNamed);
 }
 
 export function writeStatic(request: JobRequest, queueLabel: number, row: Float32Array): void {
@@ -154,9 +155,17 @@ export function writeRecord(request: JobRequest, known: Circumstances, row: Floa
   row[at++] = request.memoryBytes / values[owner + Field.lastMemory] || NaN;
   row[at++] = request.limitSeconds / values[owner + Field.lastLimit] || NaN;
   for (let kin = 0; kin < CLOSE_KINSHIPS; kin++) {
-    row[at++] = logLimit - values[records[kin] + Field.completedRun];
-    row[at++] = logLimit - values[records[kin] + Field.lastRun];
-    row[at++] = logLimit - values[records[kin] + Field.longestCompletedRun];
+    const record = records[kin];
+    row[at++] = logLimit - values[record + Field.completedRun];
+    row[at++] = logLimit - values[record + Field.lastRun];
+    row[at++] = logLimit - values[record + Field.longestCompletedRun];
+    // A similar job that still runs, past the age at which they fail, is good news.
+    const runningSeconds =
+      values[record + Field.running] > 0 ? now - values[record + Field.lastStart] : NaN;
+    row[at++] = Math.log1p(runningSeconds) - values[record + Field.failedRun];
+    // A job that follows hard on a failure is often a second try.
+    row[at++] =
+      Math.sign(values[record + Field.streak]) / (1 + now - values[record + Field.lastEnd]);
   }
   // A job that comes off its usual beat was more likely started by a person than by a timer.
   for (let kin = Kin.name; kin <= Kin.twin; kin++) {

@@ -3,7 +3,7 @@ import type { JobId, JobRequest } from "../../core/jobs.ts";
 import { KeyIndex } from "../../core/key-index.ts";
 import { codesOf } from "../../core/outcome.ts";
 import type { View } from "../../core/policies.ts";
-import { Field, Records } from "./records.ts";
+import { EARLY_SECONDS, Field, Records } from "./records.ts";
 
 /** The senses in which one job is like another. The first three are described most fully. */
 export const KINSHIPS = [
@@ -16,9 +16,13 @@ export const KINSHIPS = [
   "program",
   "account",
   "cluster",
+  /** The owner's jobs with a limit and a width of the same orders of magnitude. */
+  "scale",
   /** The owner's jobs that were submitted in a like state of their twins, and after a like pause. */
   "habit",
   "pause",
+  /** The owner's jobs that followed a like ending, with the same request or with another. */
+  "sequel",
 ] as const;
 export const Kin: Readonly<Record<(typeof KINSHIPS)[number], number>> = codesOf(KINSHIPS);
 export const CLOSE_KINSHIPS: number = 3;
@@ -63,6 +67,11 @@ export class Kinships {
     const pauseSeconds = now - values[found[Kin.name] + Field.lastSubmit];
     found[Kin.habit] = this.#record(Kin.habit, owner, state, isBusy);
     found[Kin.pause] = this.#record(Kin.pause, owner, state, Math.clz32(pauseSeconds) >> 2);
+    const own = found[Kin.owner];
+    const isRepeat = Number(values[twin + Field.lastSubmit] === values[own + Field.lastSubmit]);
+    const wasEarly = Number(values[own + Field.lastRun] < Math.log(EARLY_SECONDS));
+    const ownState = Math.sign(values[own + Field.streak]);
+    found[Kin.sequel] = this.#record(Kin.sequel, owner, ownState, 2 * isRepeat + wasEarly);
     return family;
   }
 
@@ -90,6 +99,7 @@ export class Kinships {
       name ? this.#record(Kin.program, name) : this.#record(Kin.program, -cpus, limitSeconds),
       this.#record(Kin.account, jobs.user[job] ? jobs.account[job] : 0, queue),
       this.#record(Kin.cluster, 0),
+      this.#record(Kin.scale, owner, Math.clz32(limitSeconds) >> 1, Math.clz32(cpus) >> 1),
     ];
   }
 

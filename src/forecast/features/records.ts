@@ -66,6 +66,8 @@ const COUNTS = [
 ];
 /** An attempt that used this share of its limit ran into it, whatever its outcome is called. */
 const AT_LIMIT = 0.98;
+/** An attempt that ends within this time hardly began its work. */
+export const EARLY_SECONDS: number = 2 * MINUTE;
 
 export interface Ending {
   readonly outcome: number;
@@ -141,7 +143,7 @@ export class Records {
     this.#fade(record + Field.middleShare, failure, middle);
     this.#fade(record + Field.cancelShare, Number(outcome === OUTCOME_CODES.cancelled), middle);
     this.#fade(record + Field.atLimitShare, Number(isAtLimit), middle);
-    this.#fade(record + Field.earlyShare, Number(seconds < 2 * MINUTE), middle);
+    this.#fade(record + Field.earlyShare, Number(seconds < EARLY_SECONDS), middle);
     if (seconds > 10 * MINUTE) this.#fade(record + Field.longShare, failure, 0.15);
     if (seconds > HOUR) this.#fade(record + Field.longerShare, failure, 0.15);
 

@@ -4,7 +4,7 @@ import type { FitRequest } from "../../learn/background.ts";
 import { type Model, predict } from "../../learn/models.ts";
 import type { Dossier } from "../features/dossier.ts";
 import type { Examples } from "./examples.ts";
-import { type Question, T } from "./questions.ts";
+import type { Question } from "./questions.ts";
 import { drawTrainingSet, pickColumns } from "./training-set.ts";
 
 const FEWEST_NEW_EXAMPLES = 200;
@@ -73,7 +73,7 @@ export class Answerer {
     const outcomes = question.isOfOutcomes ? [...new Set(data.targets)] : [];
     if (question.isOfOutcomes) data.targets.set(data.targets.map((one) => outcomes.indexOf(one)));
     return {
-      recipe: { ...question.recipe(data.rows, [...columns]), seed: this.#seed, threads: T.threads },
+      recipe: { ...question.recipe(data.rows, [...columns]), seed: this.#seed },
       data,
       install: (model) => {
         this.#model = model;

@@ -9,7 +9,6 @@ import {
   hasFailed,
   interestOf,
   type Question,
-  T,
 } from "./questions.ts";
 
 export const FITTED_MODELS = ["boosted", "forest", "lda", "elda", "qda", "logistic"] as const;
@@ -26,13 +25,13 @@ const PAPER_WINDOW_SECONDS = 10 * DAY;
 /** The paper refits daily. A window of hours is refitted this many times in its length. */
 const REFITS_PER_SHORT_WINDOW = 2;
 
-const MOST_TREE_ROWS = T.rows ?? 40_000;
+const MOST_TREE_ROWS = 40_000;
 const MOST_LINEAR_ROWS = 20_000;
 
 function recipeFor(model: FittedModelName, rows: number, columns: readonly number[]): Recipe {
   switch (model) {
     case "boosted":
-      return cautiousTrees(rows, MOST_TREE_ROWS, T.trees ?? 150);
+      return cautiousTrees(rows, MOST_TREE_ROWS, 150);
     case "forest":
       return { kind: model, leafRows: 10 };
     case "elda":
@@ -61,14 +60,10 @@ export function failureQuestion(model: FittedModelName, settings: FailureSetting
   return {
     columns: sets.flatMap(columnsOf).sort((one, other) => one - other),
     mostRows: isOfTrees ? MOST_TREE_ROWS : MOST_LINEAR_ROWS,
-    refit: windowSeconds === Infinity ? { growth: T.growth ?? 0.25 } : { everySeconds },
+    refit: windowSeconds === Infinity ? { growth: 0.2 } : { everySeconds },
     candidates(examples, now) {
       const recent = examples.filter(({ end }) => end >= now - windowSeconds);
       const candidates = atSubmission(recent, weightOf, (example) => Number(hasFailed(example)));
-      if (T.rec)
-        candidates.weights.forEach((w, i) => {
-          candidates.weights[i] = w * (1 + T.rec) * ((i + 1) / recent.length) ** T.rec;
-        });
       if (model !== "boosted") return candidates;
       return { ...candidates, interests: Float64Array.from(recent, interestOf) };
     },

@@ -2,11 +2,8 @@ import { OUTCOME_CODES } from "../../core/outcome.ts";
 import { MINUTE } from "../../core/units.ts";
 import type { Recipe } from "../../learn/models.ts";
 import { atAge, columnNamed, columnsOf, LEANING_COLUMN } from "../features/columns.ts";
-import { T } from "../tune.ts";
 import type { Example } from "./examples.ts";
 import type { Candidates } from "./training-set.ts";
-
-export { T };
 
 /** Something that a model is fitted to answer. */
 export interface Question {
@@ -24,24 +21,24 @@ export const RUN_TIME_QUANTILES: readonly number[] = [0.1, 0.5, 0.9];
 
 /** Strong regularisation, since a cluster's future is never quite like its past. */
 const CAUTIOUS_TREES = {
-  featureShare: T.fs ?? 0.3,
-  l2: T.l2 ?? 30,
-  leafRows: T.lr ?? 50,
-  randomThresholds: (T.rt ?? 1) === 1,
-  bins: T.bins ?? 32,
+  featureShare: 0.3,
+  l2: 30,
+  leafRows: 50,
+  randomThresholds: true,
+  bins: 32,
 } as const;
 
 /** More rows bear more trees and leaves; and a draw from many more than `mostRows`, longer steps. */
 export function cautiousTrees(rows: number, mostRows: number, mostTrees: number): Recipe {
   const isSampled = rows > 0.9 * mostRows;
-  const trees = Math.round(Math.min(mostTrees, (T.tm ?? 1) * (20 + Math.sqrt(rows))));
-  const learningRate = Math.min(0.2, (isSampled ? (T.big ?? 12) : (T.small ?? 8)) / trees);
+  const trees = Math.round(Math.min(mostTrees, 20 + Math.sqrt(rows)));
+  const learningRate = Math.min(0.2, (isSampled ? 12 : 8) / trees);
   return {
     kind: "boosted",
     ...CAUTIOUS_TREES,
     trees,
     learningRate,
-    leaves: isSampled ? 48 : (T.leaves ?? 24),
+    leaves: isSampled ? 48 : 24,
   };
 }
 
@@ -53,7 +50,7 @@ export const hasFailed = (example: Example): boolean => example.outcome !== OUTC
 
 /** A burst of identical jobs mostly shares one fate, so it is little more evidence than one job. */
 export function evidenceIn(example: Example): number {
-  return example.standsFor / example.burst.size ** (T.alpha ?? 0.75);
+  return example.standsFor / example.burst.size ** 0.75;
 }
 
 const LEAST_INTEREST = 0.05;
@@ -80,7 +77,7 @@ export function atSubmission(
 export const CAUSE: Question = {
   columns: REQUEST_AND_RECORD,
   mostRows: 20_000,
-  refit: { growth: 0.6 },
+  refit: { growth: 1 },
   isOfOutcomes: true,
   candidates: (examples) =>
     atSubmission(
@@ -99,7 +96,7 @@ export function firstGuessAtRun(row: Float32Array): number {
 export const RUN_TIME: Question = {
   columns: REQUEST_AND_RECORD,
   mostRows: 20_000,
-  refit: { growth: 0.6 },
+  refit: { growth: 1 },
   candidates: (examples) =>
     atSubmission(
       examples,
