@@ -12,6 +12,7 @@ export type { HistoryOptions, LoadedHistory, Reading } from "./load-history.ts";
 export { loadHistory, saveAttempts } from "./load-history.ts";
 export { NAMES } from "./names.ts";
 export * from "./policy-kit.ts";
+export * from "./predict/index.ts";
 export * from "./replay/index.ts";
 export * from "./report/index.ts";
 export * from "./run/index.ts";
