@@ -122,7 +122,7 @@ describe.concurrent("watch", () => {
       });
       const asRoot = (text: string) => here.cluster.output(["bash", "-c", text], { user: "root" });
       const watch = operate(here, "--act=drain", "--cap=drain=5");
-      await here.shell("sbatch -W -a 1-12 -x n1 job.sbatch; sbatch -a 1-8 -w n1 job.sbatch");
+      await here.shell("sbatch -W -a 1-8 -w n1 job.sbatch; sbatch -a 1-12 -x n1 job.sbatch");
       await watch.says(/Node n1.*Drained it/);
       expect(await here.shell("sinfo -h -R -o '%N %E'")).toMatch(/^n1 forestall: /);
       await watch.end();
