@@ -2,7 +2,6 @@
 // chance of failing, its cause, and its ranges. Argument: the trace (ctc).
 import { loadHistory } from "../dist/commands/index.js";
 import { learnFrom } from "../dist/commands/learn-history.js";
-import { refitNow } from "../dist/commands/walk/walk.js";
 import { fillRequest } from "../dist/core/history-request.js";
 import { jobRequest } from "../dist/core/jobs.js";
 import { Engine } from "../dist/engine/engine.js";
@@ -45,7 +44,14 @@ function microsecondsFor(forecast: () => void): string[] {
 }
 
 askAll();
-refitNow(engine);
+const began = performance.now();
+const fitting = forecaster.takeRefit?.()?.inBackground();
+const heldMs = performance.now() - began;
+// The thread that fits does not keep a process alive.
+const waiting = setInterval(() => {}, 1000);
+engine.apply({ kind: "refitted", model: await fitting });
+clearInterval(waiting);
+console.log(`Refitting three models held the main thread for ${heldMs.toFixed(0)} ms.`);
 microsecondsFor(askAll);
 const lines = [
   ["Submission and chance of failing", ...microsecondsFor(submit)],

@@ -7,6 +7,7 @@ export { jobRequest } from "../core/jobs.ts";
 export type { Outcome } from "../core/outcome.ts";
 export { parseDuration, parseSize } from "../core/units.ts";
 export * from "./contract/index.ts";
+export * as estimators from "./estimators.ts";
 export * from "./evaluate/index.ts";
 export type { HistoryOptions, LoadedHistory, Reading } from "./load-history.ts";
 export { loadHistory, saveAttempts } from "./load-history.ts";
