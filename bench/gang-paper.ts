@@ -65,8 +65,8 @@ function measure(history: History, schedule: string) {
     response: (attempts.end[attempt] - jobs.submit[job]) / MINUTE,
     end: attempts.end[attempt] / MINUTE,
   }));
-  const mean = (valueOf: (task: Task) => number, weightOf = (_: Task): number => 1): number =>
-    sum(tasks.map((task) => weightOf(task) * valueOf(task))) / sum(tasks.map(weightOf));
+  const mean = (figureOf: (task: Task) => number, weightOf = (_: Task): number => 1): number =>
+    sum(tasks.map((task) => weightOf(task) * figureOf(task))) / sum(tasks.map(weightOf));
   type Task = (typeof tasks)[number];
   return {
     Response: mean((task) => task.response),

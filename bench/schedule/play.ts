@@ -2,7 +2,6 @@ import { runTimeForecaster } from "../../dist/commands/replay/forecaster.js";
 import { Simulation } from "../../dist/commands/replay/simulate.js";
 import { groupWaits, type WaitGroups } from "../../dist/commands/replay/wait-groups.js";
 import { sampleOf } from "../../dist/commands/replay/waits.js";
-import type { Forecaster } from "../../dist/core/forecaster.js";
 import type { History } from "../../dist/core/history.js";
 import type { NodeSpec } from "../../dist/core/nodes.js";
 import type { SchedulePolicy } from "../../dist/core/policies.js";
@@ -13,11 +12,8 @@ export function pool(cpus: number): NodeSpec[] {
 }
 
 /** The waits of a history on one pool of the size that it states. */
-export function play(
-  history: History,
-  schedule: SchedulePolicy,
-  forecaster: Forecaster = runTimeForecaster(),
-): WaitGroups {
+export function play(history: History, schedule: SchedulePolicy): WaitGroups {
+  const forecaster = runTimeForecaster();
   const nodes = pool(history.capacity.cpus ?? NaN);
   const { view } = new Simulation({ history, nodes, schedule, forecaster }).run().engine;
   return groupWaits(view, sampleOf(view, 0, view.jobs.count, false));

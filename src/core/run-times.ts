@@ -1,9 +1,11 @@
 /** Run times are told apart by half octaves, from a second to seven weeks. */
 export const RUN_BINS: number = 44;
 
+const LONGEST_SECONDS = 2 ** (RUN_BINS / 2);
+
 export function runBinOf(seconds: number): number {
   if (!(seconds >= 1)) return 0;
-  if (seconds >= 2 ** (RUN_BINS / 2)) return RUN_BINS - 1;
+  if (seconds >= LONGEST_SECONDS) return RUN_BINS - 1;
   const octave = 31 - Math.clz32(seconds);
   return 2 * octave + (seconds >= Math.SQRT2 * (1 << octave) ? 1 : 0);
 }

@@ -101,7 +101,7 @@ export class RunTimeOdds {
     const { lastBin } = times;
     const guessedBins = (view.jobs.limitSeconds[job] > 0 ? lastBin : GUESS_LAST_BIN) + 1;
     const guess = (GUESS_WEIGHT * (1 - GUESS_AT_LIMIT)) / guessedBins;
-    for (let bin = 0; bin < RUN_BINS; bin++) chances[bin] = bin < guessedBins ? guess : 0;
+    for (let bin = 0; bin <= lastBin; bin++) chances[bin] = bin < guessedBins ? guess : 0;
     chances[guessedBins - 1] += GUESS_WEIGHT * GUESS_AT_LIMIT;
 
     let twins = -1;
@@ -116,12 +116,16 @@ export class RunTimeOdds {
       const scale = weight / (staleness * (records[at + TOTAL] + halfCount));
       evidence += scale * records[at + TOTAL];
       const endBin = records[at + END_BIN] | 0;
-      for (let bin = records[at + FROM_BIN] | 0; bin < endBin; bin++) {
-        chances[bin] += scale * records[at + bin];
+      const shortEndBin = endBin < lastBin ? endBin : lastBin;
+      let short = 0;
+      for (let bin = records[at + FROM_BIN] | 0; bin < shortEndBin; bin++) {
+        const count = records[at + bin];
+        short += count;
+        chances[bin] += scale * count;
       }
+      if (endBin > lastBin) chances[lastBin] += scale * Math.max(0, records[at + TOTAL] - short);
     }
     times.confidence = evidence / (evidence + GUESS_WEIGHT);
-    for (let bin = lastBin + 1; bin < RUN_BINS; bin++) chances[lastBin] += chances[bin];
     if (twins >= 0) this.#heedRunning(twins, view.now, times);
 
     let total = 0;

@@ -23,6 +23,8 @@ export class ByteLabels {
   #offsets = new Uint32Array(16);
   /** Pairs of a hash and a code, by open addressing. */
   #slots = new Int32Array(32);
+  /** The first labels are kept once made: a replay asks for its user's at every job. */
+  readonly #texts: (string | undefined)[] = new Array(4096).fill(undefined);
 
   intern(bytes: Uint8Array, start: number, end: number): number {
     if (start === end) return NO_LABEL;
@@ -81,7 +83,11 @@ export class ByteLabels {
   }
 
   label(code: number): string {
-    return this.#pool.toString("utf8", this.#offsets[code], this.#offsets[code + 1]);
+    const known = this.#texts[code];
+    if (known !== undefined) return known;
+    const text = this.#pool.toString("utf8", this.#offsets[code], this.#offsets[code + 1]);
+    if (code < this.#texts.length) this.#texts[code] = text;
+    return text;
   }
 
   /** The slot that holds these bytes, or the free one where they belong. */

@@ -13,6 +13,7 @@ export class Burst {
   before: Burst = this;
   after: Burst = this;
   readonly times: RunTimes = new RunTimes();
+  foreseenAt: number = NaN;
   meanSeconds: number = NaN;
   /** What a second of one job's wait is expected to add to the sum of slowdowns. */
   worth: number = NaN;

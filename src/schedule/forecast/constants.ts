@@ -20,7 +20,7 @@ export const CONSTANTS = {
   /** From this lateness of the blocked job, one that starts beside it counts until its limit. */
   waryLateness: 0.55,
   /** Once an overdue job has been first for this share of patience, nothing may delay it at all. */
-  lastPatience: 0.75,
+  lastPatience: 0.5,
   /** A job that may not pass is expected to wait this long beyond the blocked job's start. */
   nextChanceSeconds: 25 * MINUTE,
   /** What a second's delay to the blocked job costs, as a multiple of its worth. */

@@ -1,7 +1,7 @@
 import { type AttemptId, type JobId, NONE, type NodeId } from "../../core/jobs.ts";
 import type { Plan, PolicyContext, Schedule } from "../../core/policies.ts";
 import { type Reason, reason } from "../../core/reason.ts";
-import { MINUTE } from "../../core/units.ts";
+import { HOUR, MINUTE } from "../../core/units.ts";
 import { Backfill } from "../backfill.ts";
 import { Queue } from "../queue.ts";
 import type { Burst } from "./bursts.ts";
@@ -18,6 +18,8 @@ const BURSTS_PER_END = 8;
 /** So is everything now and then, as long as that costs each job no more than a few forecasts. */
 const REVIEW_EVERY_SECONDS = 10 * MINUTE;
 const REVIEWS_PER_JOB = 3;
+/** A review only ages a job whose forecast is no older than this. */
+const FRESH_SECONDS = HOUR;
 
 /** Backfilling that orders and fits jobs by their forecasts. Only a burst's first job is queued. */
 export class ForecastSchedule extends Backfill {
@@ -129,8 +131,10 @@ export class ForecastSchedule extends Backfill {
   }
 
   readonly #reviewedKeyOf = (job: JobId): number => {
-    this.outlook.paths.survey(job);
-    return this.#freshKeyOf(job);
+    const { outlook } = this;
+    outlook.paths.survey(job);
+    const isFresh = this.view.now < outlook.bursts.of(job).foreseenAt + FRESH_SECONDS;
+    return isFresh && !outlook.isBatch ? outlook.keyOf(job) : this.#freshKeyOf(job);
   };
 
   #freshKeyOf(job: JobId): number {

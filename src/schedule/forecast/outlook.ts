@@ -1,7 +1,8 @@
 import { widenColumns } from "../../core/columns.ts";
 import type { Forecast } from "../../core/forecaster.ts";
-import type { AttemptId, JobId } from "../../core/jobs.ts";
+import { type AttemptId, type JobId, NONE } from "../../core/jobs.ts";
 import type { View } from "../../core/policies.ts";
+import type { RunTimes } from "../../core/run-times.ts";
 import { DAY, HOUR } from "../../core/units.ts";
 import { type Burst, Bursts } from "./bursts.ts";
 import type { Constants } from "./constants.ts";
@@ -40,6 +41,8 @@ export class Outlook {
   readonly #kindByAttempt = new Map<AttemptId, number>();
   /** How long the waiting jobs would keep the whole cluster busy. */
   #backlogSeconds = 0;
+  #leaver: JobId = NONE;
+  #leaversBurst: Burst | undefined;
   readonly #idealBacklog = new IdealBacklog();
   #longestRunSeconds = 0;
 
@@ -61,6 +64,7 @@ export class Outlook {
 
   queued(job: JobId): Burst {
     const burst = this.bursts.add(job);
+    this.#leaver = NONE;
     const records = this.#records;
     const needed = Math.max(job, this.bursts.kindOf(job));
     if (needed >= records.since.length) widenColumns(records, 2 * needed);
@@ -76,6 +80,8 @@ export class Outlook {
   dequeued(job: JobId): void {
     const burst = this.bursts.of(job);
     this.bursts.remove(job);
+    this.#leaver = job;
+    this.#leaversBurst = burst;
     this.#recount(burst);
   }
 
@@ -95,10 +101,16 @@ export class Outlook {
     this.#learnPatience(attempt);
   }
 
+  /** The forecast under which a job waited, if it has only just left the queue. */
+  timesOfLeaver(job: JobId): RunTimes | undefined {
+    return job === this.#leaver ? this.#leaversBurst?.times : undefined;
+  }
+
   /** Forecasts a burst afresh. */
   foresee(burst: Burst): void {
     const { times, first } = burst;
     this.#forecast.runTimes(first, times);
+    burst.foreseenAt = this.#view.now;
     burst.meanSeconds = times.meanBeyond(0);
     burst.worth = times.meanInverse(SLOWDOWN_BOUND_SECONDS) + 1 / this.#constants.plainWaitSeconds;
     burst.size = this.#sizeOf(first);

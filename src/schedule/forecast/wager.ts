@@ -27,8 +27,9 @@ export class Wager extends Passing {
   #blocked: JobId = NONE;
   #delayCost = NaN;
   #lateness = 0;
-  /** The overdue job that was last blocked, and until when others may pass it at a risk. */
+  /** The overdue job that was last blocked, when it was to start, and when wagers on it end. */
   #overdue: JobId = NONE;
+  #promisedAt = Infinity;
   #lastWagerAt = Infinity;
   #refusals = 0;
   /** For the job that is being started. */
@@ -47,7 +48,9 @@ export class Wager extends Passing {
   }
 
   override occupied(attempt: AttemptId): void {
-    this.reservation.occupied(attempt, this.#expectedEnd(attempt, this.view.now));
+    const job = this.view.attempts.job[attempt];
+    const times = this.#outlook.timesOfLeaver(job) ?? this.#timesOf(job);
+    this.reservation.occupied(attempt, this.#expectedEnd(times, this.view.now));
   }
 
   /** Opens a round. An attempt that has outlived its forecast gets a new one, given its age. */
@@ -57,7 +60,8 @@ export class Wager extends Passing {
     this.#blocked = NONE;
     for (let due = reservation.firstToEnd; due && due.key <= view.now; ) {
       const attempt = due.handle;
-      reservation.expectLater(attempt, this.#expectedEnd(attempt, view.attempts.start[attempt]));
+      const times = this.#timesOf(view.attempts.job[attempt]);
+      reservation.expectLater(attempt, this.#expectedEnd(times, view.attempts.start[attempt]));
       due = reservation.firstToEnd;
     }
   }
@@ -72,6 +76,7 @@ export class Wager extends Passing {
     this.#lateness = lateness;
     if (blocked !== this.#overdue && outlook.isOverdue(blocked)) {
       this.#overdue = blocked;
+      this.#promisedAt = this.reservation.time;
       this.#lastWagerAt = this.view.now + lastPatience * outlook.patienceSeconds;
     }
     this.#delayCost =
@@ -90,8 +95,13 @@ export class Wager extends Passing {
 
   /** What the blocked job is expected to lose by it. */
   costOf(job: JobId): number {
-    if (this.#blocked === this.#overdue && this.view.now > this.#lastWagerAt) return Infinity;
-    return this.#delayCost * this.#outlook.bursts.of(job).times.meanBeyond(this.seconds);
+    const { times } = this.#outlook.bursts.of(job);
+    if (this.#blocked !== this.#overdue) return this.#delayCost * times.meanBeyond(this.seconds);
+    const { now } = this.view;
+    if (now > this.#lastWagerAt) return Infinity;
+    // Many small delays must not each be measured from the one before.
+    const seconds = Math.max(0, Math.min(this.seconds, this.#promisedAt - now));
+    return this.#delayCost * times.meanBeyond(seconds);
   }
 
   /** Whether the job would take the last room from jobs to come that are worth far more. */
@@ -143,10 +153,14 @@ export class Wager extends Passing {
     return false;
   }
 
-  #expectedEnd(attempt: AttemptId, start: number): number {
-    const { now, attempts } = this.view;
-    this.#forecast.runTimes(attempts.job[attempt], this.#times);
-    const end = start + this.#times.quantileAbove(this.#endQuantile, now - start);
+  #timesOf(job: JobId): RunTimes {
+    this.#forecast.runTimes(job, this.#times);
+    return this.#times;
+  }
+
+  #expectedEnd(times: RunTimes, start: number): number {
+    const { now } = this.view;
+    const end = start + times.quantileAbove(this.#endQuantile, now - start);
     return end > now ? end : overrunEnd(start, now);
   }
 }
