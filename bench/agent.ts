@@ -1,11 +1,11 @@
 // Trains agents through the command line, and scores them on jobs that training never saw.
-// Arguments: `deeprm` or `logs` (both by default), and the CPU minutes for each agent (1).
+// Arguments: `deeprm` or `logs` (both by default), CPU minutes for each agent (1), seeds (1,2,3).
 import { deepRmWorkload, saveAttempts } from "../dist/commands/index.js";
 import { table } from "../dist/view/terminal.js";
 import { outPath, sharedPath, timeForestall } from "./measure.ts";
 
-const [part, cpuMinutes = "1"] = process.argv.slice(2);
-const SEEDS = [1, 2, 3];
+const [part, cpuMinutes = "1", seeds = "1,2,3"] = process.argv.slice(2);
+const SEEDS = seeds.split(",").map(Number);
 const UNSEEN_SEED = 1000;
 
 const call = (...args: string[]) => JSON.parse(timeForestall([...args, "--json"]).stdout);
@@ -21,7 +21,7 @@ const replay = (agent: string, schedules: string, args: string[]) =>
 async function deepRm(): Promise<void> {
   const capacity = ["--cpus", "10", "--memory", "10G"];
   const lines: string[][] = [];
-  for (const rate of [0.5, 0.7]) {
+  for (const rate of [0.7, 0.5]) {
     const [seen, unseen] = ["seen", "unseen"].map((name) => outPath(`deeprm-${rate}-${name}.csv`));
     await saveAttempts(deepRmWorkload({ rate, episodes: 200, seed: UNSEEN_SEED }), unseen);
     for (const seed of SEEDS) {

@@ -12,7 +12,9 @@ import { table } from "../dist/view/terminal.js";
 import { sharedPath } from "./measure.ts";
 
 const RIVALS = ["easy", "afcfs", "ljfs", "dcba"];
-const REPLICATIONS = 100;
+const REPLICATIONS = 40;
+/** Student's t for 95% and one less than that many degrees of freedom. */
+const T_95 = 2.023;
 const TASKS = 512;
 const SITE_CPUS = 4;
 const SITES = ["a", "b", "c", "d"].map((name) => ({
@@ -88,7 +90,7 @@ function measure(history: History, schedule: string) {
 function interval(values: number[]): string {
   const mean = sum(values) / values.length;
   const variance = sum(values.map((value) => (value - mean) ** 2)) / (values.length - 1);
-  return `${mean.toFixed(1)} ±${(1.98 * Math.sqrt(variance / values.length)).toFixed(1)}`;
+  return `${mean.toFixed(1)} ±${(T_95 * Math.sqrt(variance / values.length)).toFixed(1)}`;
 }
 
 const MEASURES = ["Response", "By size", "Wait", "Gangs' wait", "Longest wait"] as const;

@@ -116,7 +116,7 @@ export class RunTimeOdds {
       const scale = weight / (staleness * (records[at + TOTAL] + halfCount));
       evidence += scale * records[at + TOTAL];
       const endBin = records[at + END_BIN] | 0;
-      const shortEndBin = endBin < lastBin ? endBin : lastBin;
+      const shortEndBin = Math.min(endBin, lastBin);
       let short = 0;
       for (let bin = records[at + FROM_BIN] | 0; bin < shortEndBin; bin++) {
         const count = records[at + bin];

@@ -1,12 +1,20 @@
+import { fileURLToPath } from "node:url";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { loadAgentSchedule } from "../commands/train/agent-file.ts";
 import { TIER_CODES } from "../core/outcome.ts";
 import { GIB, HOUR } from "../core/units.ts";
 import { type Job, play, repeat } from "./play.fixture.ts";
 import { scheduleSuite } from "./schedule.suite.ts";
 import { SCHEDULES } from "./schedules.ts";
 
-describe.each(Object.entries(SCHEDULES))("%s", (_, schedule) => scheduleSuite(schedule));
+const agent = await loadAgentSchedule(
+  fileURLToPath(new URL("../../test/fixtures/agent-v1.json", import.meta.url)),
+);
+
+describe.each(Object.entries({ ...SCHEDULES, agent }))("%s", (_, schedule) =>
+  scheduleSuite(schedule),
+);
 
 type PlainJob = Required<Pick<Job, "submit" | "run" | "cpus" | "limitSeconds">>;
 

@@ -1,4 +1,5 @@
 import { type JobId, NONE } from "../../core/jobs.ts";
+import { TIER_CODES } from "../../core/outcome.ts";
 import type { Plan, PolicyContext } from "../../core/policies.ts";
 import { reason } from "../../core/reason.ts";
 import { ForecastSchedule } from "../forecast/forecast.ts";
@@ -11,9 +12,9 @@ const CHOSEN = reason("agent", "the trained agent chose it");
 export type Decider = (choice: Choice) => number | undefined;
 
 /**
- * Asks an agent what to start, again and again until it chooses to wait. Two guards hold whatever
- * it answers: it may wait only for something that is expected, and once a job is overdue the
- * `forecast` schedule takes over until that job has started.
+ * Asks an agent what to start, again and again until it chooses to wait. Guards hold whatever it
+ * answers: it may wait only for something that is expected, it holds no urgent job back, and once a
+ * job is overdue the `forecast` schedule takes over until that job has started.
  */
 export class AgentSchedule extends ForecastSchedule {
   readonly #flow: Flow;
@@ -64,7 +65,8 @@ export class AgentSchedule extends ForecastSchedule {
     const head = this.foremost();
     if (!this.outlook.isOverdue(head)) {
       const isBusy = this.view.liveAttempts.length > 0;
-      const mayWait = this.#flow.isFlowing || (isBusy && !plan.fits(head));
+      const isUrgent = this.view.jobs.tier[head] > TIER_CODES.medium;
+      const mayWait = (this.#flow.isFlowing && !isUrgent) || (isBusy && !plan.fits(head));
       if (this.#sight.look(plan, mayWait) > 0) return true;
       // What runs will end and bring another round. An idle cluster may have only this one.
       if (isBusy) return false;
