@@ -14,11 +14,11 @@ const NEAR_CERTAIN = 0.8;
 const MARGINS = Array.from({ length: 40 }, (_, step) => 1.15 ** step);
 const FIRST_SETTING = 14;
 /** However short a job, stopping it wrongly spends the budget of jobs: as this much of a mean job. */
-const PRICE_OF_A_JOB = 0.2;
+const PRICE_OF_A_JOB = 0.15;
 /** The share of useful time that may be lost, as a multiple of the share of jobs. */
 const TIME_BUDGET_RATIO = 5;
 /** The past is no perfect guide, so only this much of a budget is planned for. */
-const PLANNED_SHARE = 0.9;
+const PLANNED_SHARE = 0.95;
 const STANDARD_ERRORS = 2;
 
 const DOOMED = "after {ageSeconds}, its chance of failing is {chanceShare}";

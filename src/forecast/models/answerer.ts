@@ -73,7 +73,7 @@ export class Answerer {
     const outcomes = question.isOfOutcomes ? [...new Set(data.targets)] : [];
     if (question.isOfOutcomes) data.targets.set(data.targets.map((one) => outcomes.indexOf(one)));
     return {
-      recipe: { ...question.recipe(data.rows, [...columns]), seed: this.#seed },
+      recipe: { ...question.recipe(data.rows, [...columns], examples.seen), seed: this.#seed },
       data,
       install: (model) => {
         this.#model = model;

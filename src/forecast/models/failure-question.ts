@@ -26,12 +26,19 @@ const PAPER_WINDOW_SECONDS = 10 * DAY;
 const REFITS_PER_SHORT_WINDOW = 2;
 
 const MOST_TREE_ROWS = 40_000;
+const MOST_TREES = 150;
+const RICH_HISTORY = 4 * MOST_TREE_ROWS;
 const MOST_LINEAR_ROWS = 20_000;
 
-function recipeFor(model: FittedModelName, rows: number, columns: readonly number[]): Recipe {
+function recipeFor(
+  model: FittedModelName,
+  rows: number,
+  columns: readonly number[],
+  seen: number,
+): Recipe {
   switch (model) {
     case "boosted":
-      return cautiousTrees(rows, MOST_TREE_ROWS, 150);
+      return cautiousTrees(rows, seen > RICH_HISTORY, MOST_TREES);
     case "forest":
       return { kind: model, leafRows: 10 };
     case "elda":
@@ -67,6 +74,6 @@ export function failureQuestion(model: FittedModelName, settings: FailureSetting
       if (model !== "boosted") return candidates;
       return { ...candidates, interests: Float64Array.from(recent, interestOf) };
     },
-    recipe: (rows, columns) => recipeFor(model, rows, columns),
+    recipe: (rows, columns, seen) => recipeFor(model, rows, columns, seen),
   };
 }

@@ -14,7 +14,8 @@ export interface Question {
   /** Whether the targets are outcomes, of which only those that occur become classes. */
   readonly isOfOutcomes?: boolean;
   candidates(examples: readonly Example[], now: number): Candidates;
-  recipe(rows: number, columns: readonly number[]): Recipe;
+  /** `seen` is how many attempts have ended. */
+  recipe(rows: number, columns: readonly number[], seen: number): Recipe;
 }
 
 export const RUN_TIME_QUANTILES: readonly number[] = [0.1, 0.5, 0.9];
@@ -28,17 +29,16 @@ const CAUTIOUS_TREES = {
   bins: 32,
 } as const;
 
-/** More rows bear more trees and leaves; and a draw from many more than `mostRows`, longer steps. */
-export function cautiousTrees(rows: number, mostRows: number, mostTrees: number): Recipe {
-  const isSampled = rows > 0.9 * mostRows;
+/** More rows bear more trees; and the pick of a great many, more leaves and longer steps. */
+export function cautiousTrees(rows: number, isRich: boolean, mostTrees: number): Recipe {
   const trees = Math.round(Math.min(mostTrees, 20 + Math.sqrt(rows)));
-  const learningRate = Math.min(0.2, (isSampled ? 12 : 8) / trees);
+  const learningRate = Math.min(0.2, (isRich ? 12 : 8) / trees);
   return {
     kind: "boosted",
     ...CAUTIOUS_TREES,
     trees,
     learningRate,
-    leaves: isSampled ? 48 : 24,
+    leaves: isRich ? 48 : 24,
   };
 }
 
@@ -149,7 +149,7 @@ function questionOfAge(isHit: (example: Example) => boolean): Question {
     mostRows: MOST_AGE_ROWS,
     refit: { growth: 0.4 },
     candidates: (examples) => atAges(examples, isHit),
-    recipe: (rows) => cautiousTrees(rows, MOST_AGE_ROWS, 80),
+    recipe: (rows) => cautiousTrees(rows, rows > 0.9 * MOST_AGE_ROWS, 80),
   };
 }
 
