@@ -1,6 +1,8 @@
 // Jobs replayed per CPU second, and how each schedule's cost grows with the queue and the cluster.
 // Arguments: `logs` or `scale` (both by default), and for `scale` the schedules to time.
+// The variable REPEATS says how often each log is timed (3).
 import { readFileSync, writeFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 import { gunzipSync } from "node:zlib";
 import { type History, replay } from "../dist/commands/index.js";
 import { historyOfRows } from "../dist/core/history-rows.js";
@@ -8,10 +10,11 @@ import { Random } from "../dist/core/random.js";
 import { DAY, GIB, HOUR } from "../dist/core/units.js";
 import { SCHEDULES } from "../dist/schedule/schedules.js";
 import { formatCount, table } from "../dist/view/terminal.js";
-import { median, outPath, sharedPath, timeForestall } from "./measure.ts";
+import { median, outPath, sharedPath, timeCommand, timeForestall } from "./measure.ts";
 
 const [part, schedules = Object.keys(SCHEDULES).join()] = process.argv.slice(2);
-const REPEATS = 3;
+const REPEATS = Number(process.env.REPEATS ?? 3);
+const BARE_LOOP = fileURLToPath(new URL("schedule/bare-easy.mjs", import.meta.url));
 const JOBS = 100_000;
 const NODE_CPUS = 16;
 
@@ -42,20 +45,27 @@ function logs(): void {
     ["easy", "CTC ten times", ctc],
     ["easy", "Curie ten times", curie],
     ["conservative", "CTC", single("CTC-SP2")],
-    ["conservative", "CTC ten times", ctc],
     ["forecast", "CTC", single("CTC-SP2")],
-    ["forecast", "CTC ten times", ctc],
     ["forecast", "Curie", single("CEA-Curie")],
   ];
   const lines = cases.map(([schedule, name, path]) => {
     const args = ["replay", path, "--schedule", schedule, "--json"];
     const timings = Array.from({ length: REPEATS }, () => timeForestall(args));
-    const { jobs } = JSON.parse(timings[0].stdout).policies[0];
+    const { jobs, meanWaitSeconds } = JSON.parse(timings[0].stdout).policies[0];
     const rate = jobs / median(timings.map(({ cpuSeconds }) => cpuSeconds));
-    return [schedule, name, ...[jobs, rate, timings[0].peakBytes / 2 ** 20].map(formatCount)];
+    const bare = schedule === "easy" ? timeCommand([process.execPath, BARE_LOOP, path]) : undefined;
+    if (bare && Math.abs(Number(bare.stdout) / meanWaitSeconds - 1) > 1e-9) {
+      throw new Error(`On ${name}, the bare loop's mean wait is not ${meanWaitSeconds}.`);
+    }
+    const ours = [jobs, rate, timings[0].peakBytes / 2 ** 20].map(formatCount);
+    const line = [schedule, name, ...ours, bare ? formatCount(jobs / bare.cpuSeconds) : ""];
+    console.error(line.join(" "));
+    return line;
   });
   console.log(`The whole process, as the median of ${REPEATS} runs`);
-  console.log(table(["Schedule", "Log", "Jobs", "Jobs a CPU second", "Peak MiB"], lines, 2));
+  console.log(
+    table(["Schedule", "Log", "Jobs", "Jobs a CPU second", "Peak MiB", "A bare loop"], lines, 2),
+  );
 }
 
 /** The same jobs each time, arriving so as to fill this share of the nodes. */

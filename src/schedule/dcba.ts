@@ -83,6 +83,7 @@ class TwoQueues implements Schedule {
       }
       if (this.#serve(plan, turn, turn)) {
         this.#turn = other;
+        this.#stuckSince = Infinity;
       } else {
         this.#stuckSince = Math.min(this.#stuckSince, now);
         const turnEnds = this.#stuckSince + this.#runTimes.value;
@@ -92,7 +93,6 @@ class TwoQueues implements Schedule {
         }
         if (!this.#serve(plan, other, turn)) return;
       }
-      this.#stuckSince = Infinity;
     }
   }
 

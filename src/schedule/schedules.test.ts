@@ -113,6 +113,17 @@ test("dcba fills the free CPUs as closely as it can when its first job does not 
   expect([starts[3], reasons[3]]).toEqual([1, "closest-fit"]);
 });
 
+test("dcba lets short jobs by once the long queue has been stuck for the mean run time", () => {
+  const { starts } = play(SCHEDULES.dcba, 4, [
+    { run: 10, limitSeconds: 10 },
+    { cpus: 2, run: 5000, limitSeconds: 5000 },
+    { submit: 20, run: 10, limitSeconds: 10 },
+    { submit: 40, cpus: 4, run: 9000, limitSeconds: 9000 },
+    ...repeat(2, () => ({ submit: 41, run: 10, limitSeconds: 10 })),
+  ]);
+  expect(starts.slice(-3)).toEqual([5000, 50, 50]);
+});
+
 test("tetris takes the job that matches what is free", () => {
   const nodes = [{ name: "one", cpus: 8, memoryBytes: 8 * GIB, gpus: 0 }];
   const { starts } = play(SCHEDULES.tetris, nodes, [
