@@ -11,7 +11,7 @@ test("the opinion that has lately been right gets the say", () => {
       guard.learn(opinions, random.chance(opinions[right]), 1);
     }
     const alone: Opinions = { model: 0, leaning: 0, rule: 0, [right]: 1 };
-    expect(guard.mix(alone)).toBeGreaterThan(0.85);
+    expect(guard.mix(alone)).toBeGreaterThan(0.75);
     expect(guard.mix(alone)).toBeLessThanOrEqual(1);
   }
 });

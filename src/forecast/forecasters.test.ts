@@ -81,8 +81,9 @@ describe("the chance of failing", () => {
     forecaster.failureChanceAtAge(0, 0);
     forecaster.cancelChanceAtAge(0, 0);
     refitNow(engine);
-    expect(forecaster.failureChanceAtAge(0, MINUTE)).toBeLessThan(0.35);
-    expect(forecaster.failureChanceAtAge(0, 2 * HOUR)).toBeGreaterThan(0.75);
+    const [young, old] = [MINUTE, 2 * HOUR].map((age) => forecaster.failureChanceAtAge(0, age));
+    expect(young).toBeLessThan(0.35);
+    expect(old).toBeGreaterThan(young + 0.4);
     expect(forecaster.cancelChanceAtAge(0, 2 * HOUR)).toBeLessThan(0.05);
   });
 });

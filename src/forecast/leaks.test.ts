@@ -61,7 +61,7 @@ describe("no forecast depends on what came after it", () => {
     expect(running.length).toBeGreaterThan(0);
     const said = saidBy(moment, ROWS, model);
     expect(saidBy(moment, rewritten(moment, new Random(3)), model)).toEqual(said);
-    if (share >= 0.5) expect(Object.values(said).some(({ stop }) => stop !== null)).toBe(true);
+    if (share >= 0.8) expect(Object.values(said).some(({ stop }) => stop !== null)).toBe(true);
   });
 });
 

@@ -85,7 +85,7 @@ export const CAUSE: Question = {
       (example) => (hasFailed(example) ? evidenceIn(example) : 0),
       (example) => example.outcome,
     ),
-  recipe: () => ({ kind: "boosted", ...CAUTIOUS_TREES, trees: 40, learningRate: 0.15, leaves: 15 }),
+  recipe: () => ({ kind: "boosted", ...CAUTIOUS_TREES, trees: 24, learningRate: 0.25, leaves: 15 }),
 };
 
 /** The logarithm of the run time that similar jobs suggest. The model corrects it. */
@@ -103,12 +103,13 @@ export const RUN_TIME: Question = {
       evidenceIn,
       (example) => Math.log1p(example.seconds) - firstGuessAtRun(example.row),
     ),
-  recipe: () => ({
+  recipe: (rows) => ({
     kind: "quantile",
     quantiles: RUN_TIME_QUANTILES,
     ...CAUTIOUS_TREES,
-    trees: 40,
-    learningRate: 0.15,
+    // Many trees on few rows would fit their noise, and give ranges that are too narrow.
+    trees: Math.min(24, Math.ceil(Math.sqrt(rows) / 6)),
+    learningRate: 0.2,
   }),
 };
 
