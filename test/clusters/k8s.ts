@@ -27,7 +27,7 @@ export interface Tenant {
   calls(): { what: string; at: number }[];
 }
 
-/** Two nodes, n1 and n2, of 1.7G each. They see this machine's files, and can pull no image. */
+/** Two nodes, n1 and n2, of 2 CPUs and 1.7G each. They see this machine's files, and can pull no image. */
 export class KubernetesCluster {
   /** Short, because it holds Unix sockets. */
   readonly folder: string = mkdtempSync("/tmp/k8s-");

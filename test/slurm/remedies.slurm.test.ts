@@ -9,7 +9,7 @@ describe.concurrent("remedies on Slurm", () => {
     test("a sweep that asks for too little fails under a quarter as often as by doubling", async () => {
       const failures = async (remedy: string) => {
         const here = scene({
-          "job.sbatch": script(`-a 1-32 --mem=12M -J ${remedy}`, `set -o pipefail; ${hold(30)}`),
+          "job.sbatch": script(`-a 1-32 --mem=32M -J ${remedy}`, `set -o pipefail; ${hold(70)}`),
         });
         const { attempts } = await here.run("--remedy", remedy);
         expect(attempts).toEqual({ completed: 32, "out-of-memory": expect.any(Number) });

@@ -147,9 +147,11 @@ describe.concurrent("watch", () => {
       );
       expect((await fetch(metrics)).status).toBe(401);
       expect((await fetch(new URL("/", dashboard))).status).toBe(401);
-      expect(await (await fetch(dashboard)).text()).toContain(
-        "Every job seen since the watch began",
-      );
+      for (const page of ["jobs", "jobs/1"]) {
+        expect((await fetch(dashboard.replace("/?", `/api/${page}?`))).status).toBe(200);
+      }
+      const overview = await (await fetch(dashboard.replace("/?", "/api/overview?"))).text();
+      expect(overview).toContain("Node n1");
 
       await here.cluster.crash("slurmctld");
       await here.until("it misses Slurm", () => watch.soFar.stderr.includes("until Slurm answers"));
