@@ -42,6 +42,11 @@ test("a node that fails each job in seconds is found, and so are two", () => {
   expect(suspectsIn(cluster(1), sweep, hole("n3"), hole("n4")).sort()).toEqual(["n3", "n4"]);
 });
 
+test("one failure among many successes blames no node", () => {
+  const sweep = repeat(100, (index) => ({ nodes: `n${index}`, at: 0 }));
+  expect(suspectsIn(sweep, [{ nodes: "n200", at: 0, outcome: "failed" }])).toEqual([]);
+});
+
 test("a node is not blamed for a broken sweep that landed on it", () => {
   expect(
     suspectsIn(cluster(1), repeat(100, { nodes: "n3", name: "broken", outcome: "failed" })),

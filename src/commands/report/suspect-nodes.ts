@@ -35,6 +35,8 @@ export interface Blame {
 const FALSE_ALARM_CHANCE = 0.01;
 /** With enough attempts any small difference is beyond chance, but not worth a drain. */
 const LEAST_RATIO = 1.5;
+/** However well its siblings did, no job is trusted to fail less often than this. */
+const LEAST_CHANCE = 0.01;
 
 /** The nodes of each attempt as numbers. Nodes of one name in two clusters are two nodes. */
 class Placements {
@@ -66,7 +68,7 @@ class Placements {
 
 /** The chance that luck alone gives any of `nodeCount` nodes so many failures. */
 const luck = (failures: number, attempts: number, expected: number, nodeCount: number): number =>
-  binomialTail(failures, attempts, expected / attempts) * nodeCount;
+  binomialTail(failures, attempts, Math.max(LEAST_CHANCE, expected / attempts)) * nodeCount;
 
 /** The nodes that stand out at first sight, each with its attempts, and how many were tested. */
 function screen(
