@@ -13,6 +13,11 @@ const IN_A_GAP = reason("in-a-gap", "it fitted between the reservations of other
 /** Each end costs by the square of the reservations, so a far longer queue gets only a few. */
 const MOST_RESERVATIONS = 2000;
 const RESERVATIONS_OF_A_LONG_QUEUE = 32;
+/** It also costs by the running jobs, so past this many a queue counts as long far sooner. */
+const MANY_RUNNING = 400;
+/** Each round earns this many bookings towards starting over, on top of some that are free. */
+const BOOKINGS_PER_ROUND = 2;
+const FREE_BOOKINGS = 10_000;
 
 /** Conservative backfilling: each job is promised a start, and no later job may delay it. */
 class Conservative implements Schedule {
@@ -28,6 +33,9 @@ class Conservative implements Schedule {
   #nextStart = Infinity;
   /** Whether something has happened that the calendar did not allow for. */
   #isStale = true;
+  /** Whether a start has come late. On many nodes that is usual, and is mended only now and then. */
+  #isBehind = false;
+  #bookingsEarned = FREE_BOOKINGS;
 
   constructor(context: PolicyContext) {
     this.#view = context.view;
@@ -78,7 +86,10 @@ class Conservative implements Schedule {
 
   pass(plan: Plan): void {
     const { now } = this.#view;
-    const wasStale = this.#isStale || this.#nextStart < now;
+    this.#bookingsEarned += BOOKINGS_PER_ROUND;
+    this.#isBehind ||= this.#nextStart < now;
+    const mayMend = this.#bookingsEarned >= this.#running.size + this.#calendar.promised.length;
+    const wasStale = this.#isStale || (this.#isBehind && mayMend);
     if (wasStale) this.#startOver();
     this.#calendar.advanceTo(now);
     this.#bookWaiting(plan);
@@ -90,7 +101,7 @@ class Conservative implements Schedule {
       this.#calendar.release(ended, now);
     }
     const blocked = this.#startDue(plan);
-    if (blocked !== NONE && !wasStale) {
+    if (blocked !== NONE && !wasStale && mayMend) {
       this.#isStale = true;
       this.pass(plan);
       return;
@@ -106,6 +117,7 @@ class Conservative implements Schedule {
 
   #startOver(): void {
     const view = this.#view;
+    this.#bookingsEarned -= this.#running.size + this.#calendar.promised.length;
     for (const { job, seconds } of this.#calendar.promised) this.#unbooked.add(job, 0, seconds);
     for (const booking of this.#running.values()) {
       const { start, seconds } = booking;
@@ -114,13 +126,18 @@ class Conservative implements Schedule {
     const running = view.cluster.placesJobs ? [] : this.#running.values();
     this.#calendar.reset(view.now, view.cluster.total, running);
     this.#ended.length = 0;
-    this.#isStale = false;
+    this.#isStale = this.#isBehind = false;
   }
 
   #bookWaiting(plan: Plan): void {
     const { promised } = this.#calendar;
-    const isLong = promised.length + this.#unbooked.size > this.#mostReservations;
-    const most = Math.min(this.#mostReservations, isLong ? RESERVATIONS_OF_A_LONG_QUEUE : Infinity);
+    const crowding = Math.max(1, this.#running.size / MANY_RUNNING);
+    const isLong =
+      (promised.length + this.#unbooked.size) * crowding * crowding > this.#mostReservations;
+    const most = Math.min(
+      this.#mostReservations,
+      isLong ? RESERVATIONS_OF_A_LONG_QUEUE / crowding : Infinity,
+    );
     while (this.#unbooked.size > 0 && promised.length < most && !this.#view.cluster.placesJobs) {
       const job = this.#unbooked.head;
       this.#unbooked.remove(job);

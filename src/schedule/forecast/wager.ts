@@ -11,6 +11,8 @@ import type { Outlook } from "./outlook.ts";
 
 /** Once this many jobs have been turned down in a round, each speaks for all of its size. */
 const MOST_REFUSALS = 64;
+/** A queue of more bursts than this would use them all up in every round, and gets none. */
+const LONG_QUEUE = 512;
 const RETHINK_SECONDS = 15 * MINUTE;
 
 const WORTH_IT = reason(
@@ -131,13 +133,13 @@ export class Wager extends Passing {
   }
 
   override offer(plan: Plan, queue: Queue, job: JobId, whyIfExempt: Reason): boolean {
-    if (!plan.fits(job)) {
-      queue.ruleOut(job);
-      return false;
-    }
     if (this.crowdsOut(job)) {
       plan.wakeAt(RETHINK_SECONDS * (Math.floor(this.view.now / RETHINK_SECONDS) + 1));
       return this.#refuse(queue, job);
+    }
+    if (!plan.fits(job)) {
+      queue.ruleOut(job);
+      return false;
     }
     if (this.start(plan, job, whyIfExempt)) return true;
     // A higher priority is never put at risk.
@@ -148,7 +150,7 @@ export class Wager extends Passing {
   }
 
   #refuse(queue: Queue, job: JobId): false {
-    if (++this.#refusals < MOST_REFUSALS) queue.passOver(job);
+    if (++this.#refusals < MOST_REFUSALS && queue.size <= LONG_QUEUE) queue.passOver(job);
     else queue.ruleOut(job);
     return false;
   }
