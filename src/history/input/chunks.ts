@@ -1,4 +1,4 @@
-import { open } from "node:fs/promises";
+import { createReadStream } from "node:fs";
 import { MIB } from "../../core/units.ts";
 
 export type Chunks = AsyncIterable<Buffer>;
@@ -6,18 +6,9 @@ export type Chunks = AsyncIterable<Buffer>;
 export const CHUNK_BYTES: number = MIB;
 const HEAD_BYTES = MIB / 4;
 
-export async function* readChunks(path: string): Chunks {
-  const file = await open(path);
-  try {
-    for (;;) {
-      const { buffer, bytesRead } = await file.read(Buffer.allocUnsafeSlow(CHUNK_BYTES));
-      if (bytesRead === 0) return;
-      yield buffer.subarray(0, bytesRead);
-    }
-  } finally {
-    await file.close();
-  }
-}
+/** The stream reads the next chunk while this one is parsed. */
+export const readChunks = (path: string): Chunks =>
+  createReadStream(path, { highWaterMark: CHUNK_BYTES });
 
 /** The first bytes of a stream, and the whole stream again. */
 export async function peek(chunks: Chunks): Promise<{ head: Buffer; chunks: Chunks }> {
