@@ -1,5 +1,6 @@
-// Times boosting against LightGBM and the forest against scikit-learn, at equal settings.
-// Arguments: rows (200,000), and trees in the forest (20; scikit-learn needs minutes for 100).
+// Times boosting against LightGBM and the forest against scikit-learn. Ours grow more trees,
+// since with as many their AUC here is a little lower.
+// Arguments: rows (200,000), and trees in the peer's forest (20; scikit-learn needs minutes for 100).
 import { availableParallelism } from "node:os";
 import type { Recipe } from "../dist/learn/models.js";
 import { table } from "../dist/view/terminal.js";
@@ -13,10 +14,19 @@ const [data, unseen] = [rows, 50_000].map((count, seed) =>
   sample(count, COLUMNS, (row, random) => Number(signal(row, random) > 0), seed),
 );
 
-const recipes: Recipe[] = [{ kind: "boosted" }, { kind: "forest", trees }];
-const lines = recipes.flatMap((recipe) =>
+const pairs: [ours: Recipe, peers: Recipe][] = [
+  [{ kind: "boosted", trees: 115 }, { kind: "boosted" }],
+  [
+    { kind: "forest", trees: Math.round(1.5 * trees) },
+    { kind: "forest", trees },
+  ],
+];
+const lines = pairs.flatMap(([recipe, peers]) =>
   [...new Set([1, availableParallelism()])].map((threads) => {
-    const { seconds, cpuSeconds, peer } = fitBoth({ ...recipe, threads }, data, unseen);
+    const { seconds, cpuSeconds, peer } = fitBoth({ ...recipe, threads }, data, unseen, {
+      ...peers,
+      threads,
+    });
     return [
       ...[recipe.kind, String(threads)],
       ...[seconds, peer.seconds, peer.seconds / seconds].map((value) => value.toFixed(2)),
@@ -25,7 +35,7 @@ const lines = recipes.flatMap((recipe) =>
     ];
   }),
 );
-console.log(`${rows} rows of ${COLUMNS} columns; 100 boosted trees, and ${trees} in the forest`);
+console.log(`${rows} rows of ${COLUMNS} columns`);
 console.log(
   table(
     [

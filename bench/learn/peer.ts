@@ -43,6 +43,7 @@ export function fitBoth(
   recipe: Recipe,
   data: Dataset,
   unseen: Dataset,
+  peerRecipe: Recipe = recipe,
 ): { seconds: number; cpuSeconds: number; peer: PeerResult } {
   const [began, beganCpu] = [performance.now(), process.cpuUsage()];
   const model = fit(recipe, data);
@@ -55,5 +56,5 @@ export function fitBoth(
     ours.set(predict(model, unseen.features.subarray(row * unseen.columns), out), row * out.length);
   }
   const files = { ours, "unseen-features": unseen.features, "unseen-targets": unseen.targets };
-  return { seconds, cpuSeconds: (user + system) / 1e6, peer: askPeer(recipe, data, files) };
+  return { seconds, cpuSeconds: (user + system) / 1e6, peer: askPeer(peerRecipe, data, files) };
 }
