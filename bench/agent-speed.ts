@@ -10,6 +10,7 @@ import {
   loadHistory,
   openEnvironment,
 } from "../dist/commands/index.js";
+import { Budget } from "../dist/commands/train/budget.js";
 import { PRESETS } from "../dist/commands/train/presets.js";
 import { Random } from "../dist/core/random.js";
 import { Practice } from "../dist/learn/reinforcement/practice.js";
@@ -21,11 +22,12 @@ const SECONDS = 3;
 const RECORDED_STEPS = 10_000;
 const { learning } = PRESETS.default;
 
+/** By processor time, as the peer is on one thread, so that a busy machine favours neither. */
 function perSecond(work: () => number): number {
-  const began = performance.now();
+  const budget = new Budget({});
   let done = 0;
-  while (performance.now() < began + 1000 * SECONDS) done += work();
-  return done / ((performance.now() - began) / 1000);
+  while (budget.cpuSeconds < SECONDS) for (let turn = 0; turn < 100; turn++) done += work();
+  return done / budget.cpuSeconds;
 }
 
 async function compare(name: string, history: History): Promise<string[]> {

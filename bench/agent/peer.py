@@ -110,13 +110,14 @@ def update(number):
 
 
 def practise(seconds):
-    began, updates = time.perf_counter(), 0
-    while time.perf_counter() < began + seconds:
+    clock = time.process_time if given.threads == 1 else time.perf_counter
+    began, updates = clock(), 0
+    while clock() < began + seconds:
         for step in range(given.stepsPerUpdate):
             act((updates * given.stepsPerUpdate + step) % len(rewards))
         updates += 1
         update(updates)
-    return updates * given.stepsPerUpdate / (time.perf_counter() - began)
+    return updates * given.stepsPerUpdate / (clock() - began)
 
 
 practise(0.5)
