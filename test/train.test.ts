@@ -18,7 +18,7 @@ function folder() {
 test("an agent learns to beat the rules, and replay gives what training reported", async () => {
   const { cwd, json, read } = folder();
   const result = await json(
-    ...["train", "--workload", "deeprm", "--episodes", "120", "--steps", "25000"],
+    ...["train", "--workload", "deeprm", "--episodes", "120", "--steps", "80000"],
     ...["--out", "a.json", "--attempts", "jobs.csv", "--html", "page.html"],
   );
   const [agent, sjf] = result.heldOut;
