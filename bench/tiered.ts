@@ -46,8 +46,8 @@ for (const { name, ...workload } of WORKLOADS) {
     const census: RemedyPolicy = (context) => {
       const riskOf = riskTest(context);
       return {
-        queued(job) {
-          if (context.view.jobs.attemptCount[job] === 0 && riskOf(job)) atRisk.add(job);
+        submitted(job) {
+          if (riskOf(job)) atRisk.add(job);
         },
       };
     };
