@@ -15,7 +15,7 @@ const [data, unseen] = [rows, 50_000].map((count, seed) =>
 );
 
 const pairs: [ours: Recipe, peers: Recipe][] = [
-  [{ kind: "boosted", trees: 115 }, { kind: "boosted" }],
+  [{ kind: "boosted", trees: 108 }, { kind: "boosted" }],
   [
     { kind: "forest", trees: Math.round(1.5 * trees) },
     { kind: "forest", trees },
