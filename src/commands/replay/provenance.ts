@@ -12,7 +12,8 @@ export function hashOf(history: History): string {
   const whole = createHash("sha256");
   // Absent columns share their storage, which is then read only once.
   const digests = new Map<ArrayBufferView, Buffer>();
-  for (const [name, column] of Object.entries(history).sort()) {
+  for (const name of Object.keys(history).sort()) {
+    const column: unknown = Reflect.get(history, name);
     const values = ArrayBuffer.isView(column) ? column : (column as { codes?: Int32Array }).codes;
     if (values === undefined) continue;
     const digest =
