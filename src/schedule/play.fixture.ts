@@ -7,9 +7,7 @@ import { LastForecaster } from "../forecast/last.ts";
 
 export type Job = Omit<HistoryRow, "job"> & { job?: string; run: number };
 
-export const pool = (cpus: number): NodeSpec[] => [
-  { name: "pool", cpus, memoryBytes: Infinity, gpus: 0 },
-];
+const pool = (cpus: number): NodeSpec[] => [{ name: "pool", cpus, memoryBytes: Infinity, gpus: 0 }];
 
 export interface Played {
   /** Each job's first start, and the code of its reason, in the order in which they were given. */
