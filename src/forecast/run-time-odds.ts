@@ -27,6 +27,7 @@ export interface OddsSettings {
 }
 
 /** From `npm run bench -- tune-forecast`. */
+/** @public The search for constants starts from these, in the built package. */
 export const ODDS_SETTINGS: OddsSettings = {
   witnesses: [
     { alike: "twins", weight: 1.5, halfCount: 2, memory: 2, staleSeconds: 4 * HOUR },
