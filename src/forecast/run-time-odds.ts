@@ -26,8 +26,10 @@ export interface OddsSettings {
   readonly runningWeight: number;
 }
 
-/** From `npm run bench -- tune-forecast`. */
-/** @public The search for constants starts from these, in the built package. */
+/**
+ * From `npm run bench -- tune-forecast`.
+ * @public That search starts from these, in the built package.
+ */
 export const ODDS_SETTINGS: OddsSettings = {
   witnesses: [
     { alike: "twins", weight: 1.5, halfCount: 2, memory: 2, staleSeconds: 4 * HOUR },
