@@ -24,11 +24,32 @@ test("each command runs once, though Forestall and the control plane are killed"
   await here.cluster.revive();
 
   const status = statusIn(await second.ended);
-  expect(status.attempts).toEqual({ completed: 12 });
+  expect(status.attempts, status.said).toEqual({ completed: 12 });
   expect(status.said).toContain("answers again");
   expect(sortedNumbers(here.lines("runs"))).toEqual(upTo(12));
   expect((await here.call("logs", "once[i=6]")).stdout).toBe("before\nafter\n");
   expect(await here.leftovers()).toBe("");
+});
+
+test("a refusal that passes, as that of a server that is starting, fails no job", async () => {
+  const jobs = [
+    { name: "first", run: `echo ran >>runs; ${waitFor("go")}` },
+    { name: "second", run: "echo ran >>runs", after: "first" },
+  ];
+  const here = await scene({ "jobs.json": JSON.stringify({ jobs }) });
+  const allow = (value: string[]) => {
+    const patch = JSON.stringify([{ op: "replace", path: "/rules/0/verbs", value }]);
+    return here.tenant.kubectl("patch", "role", "forestall", "--type=json", "-p", patch);
+  };
+  const { ended } = here.start();
+  await here.untilLines("runs", 1);
+  await allow(["list", "watch", "delete"]);
+  here.write("go");
+  await here.until("it is refused", async () =>
+    (await here.call("why", "second")).stdout.includes("forbidden"),
+  );
+  await allow(["create", "list", "watch", "delete"]);
+  expect(statusIn(await ended).attempts).toEqual({ completed: 2 });
 });
 
 test("a crashed node's job is held until its end is confirmed, unless it may run twice", async () => {

@@ -15,6 +15,9 @@ export interface JobDesk {
 
 const CONFLICT = 409;
 const NOT_FOUND = 404;
+const FORBIDDEN = 403;
+/** A server that is starting knows no rights and no namespaces for a moment. */
+const START_UP_MS = 60_000;
 
 /** One Indexed Job: makes it, once, and removes it when none of its attempts needs it. */
 export class ClusterJob {
@@ -32,6 +35,7 @@ export class ClusterJob {
   #isCalling = false;
   #failures = 0;
   #nextCallMs = 0;
+  #refusedAtMs: number | undefined;
 
   constructor(record: JobRecord, desk: JobDesk) {
     this.record = record;
@@ -94,13 +98,21 @@ export class ClusterJob {
       await api.call({ method: "POST", path: api.pathOf("jobs"), body });
     } catch (error) {
       const { name, message } = error as Error;
-      if (name === "InputError" || isFinalRefusal(error as Error)) {
+      if (name === "InputError" || this.#isRefusedForGood(error as Error)) {
         for (const attempt of this.attempts) attempt?.giveUp(message);
         return;
       }
       if (statusOf(error) !== CONFLICT || !/already exists/.test(message)) throw error;
     }
     this.#noteMade();
+  }
+
+  #isRefusedForGood(error: Error): boolean {
+    const nowMs = performance.now();
+    this.#refusedAtMs = isFinalRefusal(error) ? (this.#refusedAtMs ?? nowMs) : undefined;
+    if (this.#refusedAtMs === undefined) return false;
+    const mayPass = statusOf(error) === FORBIDDEN || statusOf(error) === NOT_FOUND;
+    return !mayPass || nowMs - this.#refusedAtMs > START_UP_MS;
   }
 
   async #delete(): Promise<void> {
