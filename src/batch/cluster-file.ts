@@ -1,19 +1,28 @@
 import { z } from "zod";
 import { InputError } from "../core/errors.ts";
 import type { NodeSpec } from "../core/nodes.ts";
-import { duration, listOf, size, someText, wholeNumber } from "./fields.ts";
+import { duration, type Field, field, listOf, size, wholeNumber } from "./fields.ts";
 import { readText } from "./text.ts";
 import { readYamlFile } from "./yaml-file.ts";
 
 const MOST_NODES = 200_000;
 
+/** One name. Slurm's `a,b` and `n[1-4]` would otherwise pass for one. */
+function singleName(fix: string): Field<string> {
+  return field((text) => {
+    const name = text.trim();
+    if (/^[^,[\]\p{Cc}]+$/u.test(name)) return name;
+    throw new InputError(`${JSON.stringify(text)} is not one name. ${fix}`);
+  });
+}
+
 const GROUP = z.strictObject({
-  name: someText,
+  name: singleName("Write a word such as cpu, and for several nodes add a count."),
   count: wholeNumber(1, MOST_NODES).optional(),
   cpus: wholeNumber(1, 100_000_000),
   memory: size.optional(),
   gpus: wholeNumber(0, 1_000_000).optional(),
-  partitions: listOf(someText).optional(),
+  partitions: listOf(singleName("List them as [batch, gpu].")).optional(),
   maxTime: duration.optional(),
 });
 const CLUSTER = z.strictObject({

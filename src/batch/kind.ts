@@ -17,5 +17,5 @@ export function kindOfBatch(path: string, text: string): BatchKind {
 export async function isSlurmScript(path: string): Promise<boolean> {
   if (JOBS_FILE_NAME.test(path) || !statSync(path, { throwIfNoEntry: false })?.isFile())
     return false;
-  return kindOfBatch(path, await readText(path, path)) === "slurm-script";
+  return kindOfBatch(path, await readText(path)) === "slurm-script";
 }

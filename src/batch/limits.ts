@@ -1,7 +1,7 @@
 import { InputError } from "../core/errors.ts";
 import { MIB } from "../core/units.ts";
 
-export const MAX_JOBS: number = 1_000_000;
+const MAX_JOBS = 1_000_000;
 export const MAX_FILE_BYTES: number = 128 * MIB;
 /** Linux refuses to start a program with an argument or a variable above 128 KiB. */
 const MAX_TEXT_BYTES = 120_000;

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { CsvError, parse } from "csv-parse/sync";
 import { InputError } from "../core/errors.ts";
 import { variableFault } from "./fields.ts";
-import { checkJobCount, MAX_JOBS, textFault } from "./limits.ts";
+import { checkJobCount, textFault } from "./limits.ts";
 import { readText } from "./text.ts";
 
 /** Variables, and the values that they take together. */
@@ -23,7 +23,6 @@ export async function readSampleSheet(path: string, folder: string): Promise<Val
   if (lines.length === 0) {
     throw new InputError(`${path}: a sample sheet needs a row of names and a row for each job.`);
   }
-  checkJobCount(lines.length, path);
   const columns = header.cells.flatMap((title, column) => (title.trim() === "" ? [] : [column]));
   const names = columns.map((column) => nameOf(header.cells[column]));
   for (const [index, name] of names.entries()) {
@@ -39,7 +38,10 @@ export async function readSampleSheet(path: string, folder: string): Promise<Val
 
 const nameOf = (title: string): string => title.trim().replace(/[ .-]+/g, "_");
 
-/** A title is a phrase, alone in its row, above a row of several names. */
+/**
+ * A title is a phrase, alone in its row, above a row of several names. A history's header is the
+ * row with the most known names, but any word may name a variable, so here a row of values could win.
+ */
 function withoutTitle(lines: Line[]): Line[] {
   const names = lines.findIndex(({ cells }) => cells.filter(Boolean).length > 1);
   const isTitled = names > 0 && lines[0].cells.join("").includes(" ");
@@ -78,7 +80,7 @@ function linesOf(path: string, text: string): Line[] {
       trim: true,
       on_record: (cells: string[], { lines: number }) => {
         if (cells.some((cell) => cell !== "")) lines.push({ cells, number: number + skipped });
-        checkJobCount(Math.min(lines.length - 1, MAX_JOBS + 1), path);
+        checkJobCount(lines.length - 1, path);
         return null;
       },
     });

@@ -73,11 +73,27 @@ function parse(name: string, text: string, partsOf: Map<unknown, Parts>): unknow
   } catch (error) {
     if (!(error instanceof yaml.YAMLException)) throw error;
     const line = error.mark?.line ?? 0;
-    const advice = syntaxAdvice(error.reason, text.split(/\r\n?|\n/, line + 1)[line] ?? "");
+    const lines = text.split(/\r\n?|\n/, line + 1);
+    const advice = pastingAdvice(lines) ?? syntaxAdvice(error.reason, lines[line] ?? "");
     throw new InputError(
       `${name}:${line + 1}: this is not valid YAML (${error.reason}). ${advice}`,
     );
   }
+}
+
+/** What text brings along from a web page or a chat. YAML often stumbles only some lines later. */
+const PASTED: readonly (readonly [form: RegExp, what: string, fix: string])[] = [
+  [/^```/, "a Markdown fence", "Remove it."],
+  [/^ *\/\//, "a comment in //", "Start it with #."],
+  [/^[ -]*(\w+:)?\u00a0/, "a no-break space", "Type a plain one."],
+];
+
+function pastingAdvice(lines: readonly string[]): string | undefined {
+  for (const [form, what, fix] of PASTED) {
+    const index = lines.findLastIndex((line) => form.test(line));
+    if (index >= 0) return `Line ${index + 1} has ${what}. ${fix}`;
+  }
+  return undefined;
 }
 
 function syntaxAdvice(reason: string, line: string): string {
