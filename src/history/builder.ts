@@ -1,5 +1,4 @@
 import { widened } from "../core/columns.ts";
-import { InputError } from "../core/errors.ts";
 import {
   type ExtraColumn,
   type History,
@@ -13,7 +12,7 @@ import {
 import type { HistoryRow } from "../core/history-rows.ts";
 import { OUTCOME_CODES } from "../core/outcome.ts";
 import { ByteLabels } from "./labels.ts";
-import { MOST_ATTEMPTS } from "./limits.ts";
+import { checkAttemptCount } from "./limits.ts";
 
 /** Growth replaces `values` and `codes`, so keep the column and not its array. */
 export interface Numbers {
@@ -28,12 +27,6 @@ export interface Texts {
 const STRIPE_ROWS = 4096;
 /** A trace's own clock starts near zero, and no batch system kept Unix times before 1980. */
 const EARLIEST_UNIX_SECONDS = 315_532_800;
-
-export function checkAttemptCount(count: number): void {
-  if (count <= MOST_ATTEMPTS) return;
-  const most = MOST_ATTEMPTS.toLocaleString("en");
-  throw new InputError(`The history has over ${most} attempts. Read a shorter period.`);
-}
 
 /** Whether a history's times are Unix time. It is told from the times, so a table keeps it. */
 export function looksDated({ length, submit, start, end }: History): boolean {

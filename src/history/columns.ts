@@ -1,5 +1,6 @@
 import type {
   ExtraColumn,
+  History,
   NumberColumnName,
   RecordedCapacity,
   TextColumnName,
@@ -58,6 +59,9 @@ export const TABLE_COLUMNS: readonly TableColumn[] = [
   number("seconds", "elapsedSeconds", "run_seconds run_time elapsed_time elapsed"),
 ];
 
+/** `--attempts` writes each column even if it is empty, but for a run time that the times give. */
+export const isAlwaysWritten = ({ name }: TableColumn): boolean => name !== "elapsed_seconds";
+
 /** Tells apart the jobs of one cluster that had the same id. */
 export const ID_REUSE_COLUMN: string = "id_reuse";
 
@@ -75,6 +79,11 @@ export const EXTRA_COLUMN_NAME: RegExp = /^(submission|afterwards)_(text|number)
 export function extraColumnName({ name, known, values }: ExtraColumn): string {
   const kind = values instanceof Float64Array ? "number" : "text";
   return `${known === "at-submission" ? "submission" : "afterwards"}_${kind}_${name}`;
+}
+
+export function extraNumbers({ extras }: History, name: string): Float64Array | undefined {
+  const values = extras.find((extra) => extra.name === name)?.values;
+  return values instanceof Float64Array ? values : undefined;
 }
 
 /** A spreadsheet would run such text as a formula. An apostrophe before it keeps it text. */

@@ -7,9 +7,10 @@ import {
   TEXT_COLUMNS,
   type TextColumn,
 } from "../core/history.ts";
-import { checkAttemptCount, hasAnyValue, looksDated } from "./builder.ts";
+import { hasAnyValue, looksDated } from "./builder.ts";
 import { extraColumnName } from "./columns.ts";
 import { ByteLabels } from "./labels.ts";
+import { checkAttemptCount } from "./limits.ts";
 
 type Values = ExtraColumn["values"];
 

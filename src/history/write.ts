@@ -1,7 +1,5 @@
-import { createWriteStream } from "node:fs";
-import { rename, rm, stat } from "node:fs/promises";
+import { stat } from "node:fs/promises";
 import { dirname, extname } from "node:path";
-import { pipeline } from "node:stream/promises";
 import { InputError } from "../core/errors.ts";
 import type { History, RecordedCapacity, TextColumn } from "../core/history.ts";
 import { OUTCOMES, TIERS } from "../core/outcome.ts";
@@ -11,11 +9,13 @@ import {
   extraColumnName,
   FORMULA_START,
   ID_REUSE_COLUMN,
+  isAlwaysWritten,
   TABLE_COLUMNS,
   type TableColumn,
 } from "./columns.ts";
 import type { Chunks } from "./input/chunks.ts";
 import { ByteLabels } from "./labels.ts";
+import { writeWholeFile } from "./whole-file.ts";
 
 interface Written {
   name: string;
@@ -84,7 +84,7 @@ function idReuse({ job, cluster, length }: History): Float64Array {
 function writtenColumns(history: History, guards: boolean): Written[] {
   const reuse = idReuse(history);
   const isWorthWriting = (column: TableColumn): boolean =>
-    column.name !== "elapsed_seconds" || hasAnyValue(history.elapsedSeconds);
+    isAlwaysWritten(column) || hasAnyValue(history.elapsedSeconds);
   return [
     ...TABLE_COLUMNS.filter(isWorthWriting).map((column) => writtenColumn(history, column, guards)),
     ...(hasAnyValue(reuse) ? [writtenNumbers(ID_REUSE_COLUMN, reuse)] : []),
@@ -137,7 +137,7 @@ export function saveTable(
   );
 }
 
-/** The file appears whole or not at all. Only CSV needs its formulas guarded. */
+/** Only CSV needs its formulas guarded. */
 async function save(
   path: string,
   flag: string,
@@ -150,11 +150,5 @@ async function save(
   const csv = csvChunks(columns, length);
   const types = columns.map(({ name, sqlType }) => [name, sqlType] as const);
   const chunks = isCsv ? csv : (await import("./input/duckdb.ts")).csvAsParquet(csv, types);
-  const partial = `${path}.${process.pid}.partial`;
-  try {
-    await pipeline(chunks, createWriteStream(partial));
-    await rename(partial, path);
-  } finally {
-    await rm(partial, { force: true });
-  }
+  await writeWholeFile(path, chunks);
 }

@@ -21,8 +21,6 @@ export interface Trial {
 }
 
 const MOST_PERIODS = 100;
-/** In Unix time, 1985. */
-const EARLIEST_DATE = 15 * 365 * DAY;
 
 /** `from` is seconds on the history's clock, a date, or a time since its first submission. */
 export function trialOf(
@@ -45,7 +43,8 @@ export function trialOf(
   }
   const [first, last] = [submit[rows[0]], submit[whole[whole.length - 1]]];
   const middle = submit[whole[whole.length >> 1]];
-  const cut = from === undefined ? middle : cutAt(String(from).trim(), first, last, options);
+  const cut =
+    from === undefined ? middle : cutAt(String(from).trim(), history, [first, last], options);
   const scored = whole.filter((row) => submit[row] >= cut);
   if (scored.length === 0) {
     throw new InputError(
@@ -65,11 +64,16 @@ export function trialOf(
   };
 }
 
-function cutAt(from: string, first: number, last: number, options: ReadOptions): number {
+function cutAt(
+  from: string,
+  { hasDates }: History,
+  [first, last]: readonly number[],
+  options: ReadOptions,
+): number {
   if (/^[\d.]+\s*[a-z]/i.test(from) && !/\d{4}$/.test(from)) return first + parseDuration(from);
   const seconds = parseMoment("--from", from, options);
   // A number far below a clock of dates can only count from the history's beginning.
-  return first > EARLIEST_DATE && seconds <= last - first ? first + seconds : seconds;
+  return hasDates && seconds <= last - first ? first + seconds : seconds;
 }
 
 function periodsCovering(first: number, last: number): number[] {

@@ -2,6 +2,7 @@ import { InputError } from "../../core/errors.ts";
 import { type History, runSeconds } from "../../core/history.ts";
 import type { Outcome } from "../../core/outcome.ts";
 import { GIB, HOUR } from "../../core/units.ts";
+import { extraNumbers } from "../../history/columns.ts";
 import { type Expense, expenseOf, type Rates } from "../rates.ts";
 
 /** Hours are what was held, whether or not it was used. An unknown request adds none. */
@@ -14,11 +15,6 @@ export type ByOutcome = Partial<Record<Outcome, Amount>>;
 
 /** With fewer run times than this, hours would describe only a stray part of a history. */
 const LEAST_TIMED_SHARE = 0.1;
-
-function extraNumbers({ extras }: History, name: string): Float64Array | undefined {
-  const values = extras.find((extra) => extra.name === name)?.values;
-  return values instanceof Float64Array ? values : undefined;
-}
 
 /** A history with what every part of the report needs of it. */
 export class Books {

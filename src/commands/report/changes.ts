@@ -9,13 +9,12 @@ import {
   moreTime,
   reviewCancels,
 } from "./failure-changes.ts";
-import { exampleJobs } from "./hidden-failures.ts";
 import { Leaders } from "./leaders.ts";
 import { joinedPiles, type Piles, pilesOf } from "./piles.ts";
 import type { ChangeKind, Proposal, Wording } from "./proposal.ts";
 import { fewerCpus, lessMemory, usualBytesPerCpu } from "./request-changes.ts";
 import type { Blame } from "./suspect-nodes.ts";
-import { type Workload, type Workloads, workloadInWords } from "./workloads.ts";
+import { exampleJobs, type Workload, type Workloads, workloadInWords } from "./workloads.ts";
 
 export interface Change extends Wording {
   kind: ChangeKind;

@@ -1,5 +1,5 @@
 import { NO_LABEL } from "../../core/dictionary.ts";
-import type { History, TextColumn } from "../../core/history.ts";
+import type { TextColumn } from "../../core/history.ts";
 import type { Books, ByOutcome } from "./books.ts";
 import { Leaders } from "./leaders.ts";
 import { OutcomeSums } from "./outcome-sums.ts";
@@ -72,7 +72,7 @@ function sizeName(line: number): string {
 }
 
 function bySize(books: Books): Breakdown | undefined {
-  const { length, cpus }: History = books.history;
+  const { length, cpus } = books.history;
   const sums = new OutcomeSums(books, SIZE_BOUNDS.length + 1);
   for (let row = 0; row < length; row++) {
     let line = cpus[row] > 0 ? 0 : SIZE_BOUNDS.length;

@@ -1,8 +1,8 @@
-import { type History, textAt } from "../../core/history.ts";
+import type { History } from "../../core/history.ts";
 import { OUTCOME_CODES } from "../../core/outcome.ts";
 import type { Amount, Books } from "./books.ts";
 import { Leaders } from "./leaders.ts";
-import type { Workload, Workloads } from "./workloads.ts";
+import { exampleJobs, type Workload, type Workloads } from "./workloads.ts";
 
 /** Attempts recorded as completed, although a step of theirs failed or ran out of memory. */
 export interface HiddenFailures {
@@ -10,16 +10,8 @@ export interface HiddenFailures {
   costliest: { workload: Workload; amount: Amount; exampleJobs: string[] }[];
 }
 
-const EXAMPLE_COUNT = 3;
-
 export const hidesFailure = (history: History, row: number): boolean =>
   history.hiddenFailure[row] === 1 && history.outcome[row] === OUTCOME_CODES.completed;
-
-/** The ids of the latest few jobs among `rows`, for the reader to look up. */
-export function exampleJobs(history: History, rows: readonly number[]): string[] {
-  const ids = rows.slice(-EXAMPLE_COUNT).map((row) => textAt(history.job, row));
-  return [...new Set(ids)].filter((id) => id !== "");
-}
 
 export function hiddenFailuresOf(books: Books, workloads: Workloads, top: number): HiddenFailures {
   const { history } = books;

@@ -15,6 +15,7 @@ export interface Workload {
 
 const NAME_LENGTH = 40;
 const OWNER_LENGTH = 20;
+const EXAMPLE_COUNT = 3;
 
 /** A counting sort, which keeps the order of equals. */
 function sortedBy({ codes, labels }: TextColumn, rows: Int32Array): Int32Array {
@@ -122,4 +123,10 @@ export function workloadInWords({ name, ...rest }: Workload): string {
       : `the jobs ${rest.queue === undefined ? "of" : "in"} ${owner}`;
   const shown = `"${abbreviate(name, NAME_LENGTH)}"`;
   return owner === undefined ? shown : `${shown} (${owner})`;
+}
+
+/** The ids of the latest few jobs among `rows`, for the reader to look up. */
+export function exampleJobs(history: History, rows: readonly number[]): string[] {
+  const ids = rows.slice(-EXAMPLE_COUNT).map((row) => textAt(history.job, row));
+  return [...new Set(ids)].filter((id) => id !== "");
 }

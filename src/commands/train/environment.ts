@@ -11,8 +11,8 @@ import type { Choice, Scales } from "../../schedule/agent/sight.ts";
 import type { Simulation } from "../replay/simulate.ts";
 import { SLOWDOWN_BOUND_SECONDS, type WaitMeasures } from "../replay/waits.ts";
 import type { Preset } from "./presets.ts";
+import { simulationOf, waitsFrom } from "./simulation.ts";
 import type { Stretches } from "./stretches.ts";
-import { simulationOf, waitsFrom } from "./trial.ts";
 
 /** A stretch may leave an agent no choice at all, so `reset` tries a few. */
 const MOST_TRIES = 8;

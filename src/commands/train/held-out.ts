@@ -3,8 +3,8 @@ import type { History } from "../../core/history.ts";
 import type { NodeSpec } from "../../core/nodes.ts";
 import type { SchedulePolicy } from "../../core/policies.ts";
 import type { WaitMeasures } from "../replay/waits.ts";
+import { simulationOf, waitsFrom } from "./simulation.ts";
 import type { Stretches } from "./stretches.ts";
-import { simulationOf, waitsFrom } from "./trial.ts";
 
 const HELD_OUT_SHARE = 0.25;
 const LEAST_JOBS = 20;

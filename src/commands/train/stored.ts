@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
-import { readFile, rename, rm, stat, writeFile } from "node:fs/promises";
+import { readFile, stat } from "node:fs/promises";
 import { z } from "zod";
 import { InputError } from "../../core/errors.ts";
-import { MIB } from "../../core/units.ts";
+import { formatSize, MIB } from "../../core/units.ts";
+import { writeWholeFile } from "../../history/whole-file.ts";
 
 const MOST_BYTES = 16 * MIB;
 
@@ -52,7 +53,6 @@ const byKey = ([one]: [string, unknown], [other]: [string, unknown]): number =>
 
 const formatOf = ({ noun }: { noun: string }): string => `forestall-${noun}`;
 
-/** The file appears whole or not at all, so an interrupted save loses nothing. */
 export async function store<Contents>(
   kind: StoredKind<Contents>,
   path: string,
@@ -65,29 +65,25 @@ export async function store<Contents>(
     checksum: checksumOf(contents),
     contents,
   };
-  const partial = `${path}.${process.pid}.partial`;
-  try {
-    await writeFile(partial, `${JSON.stringify(file, null, 2)}\n`, { flush: true });
-    await rename(partial, path);
-  } finally {
-    await rm(partial, { force: true });
-  }
+  await writeWholeFile(path, `${JSON.stringify(file, null, 2)}\n`);
 }
 
-/** The file's envelope, or nothing if it is not one of ours. */
-async function envelopeAt(path: string): Promise<z.infer<typeof ENVELOPE> | undefined> {
+/** The file's envelope, or why it has none. */
+async function envelopeAt(path: string): Promise<z.infer<typeof ENVELOPE> | string> {
   const about = await stat(path);
-  if (!about.isFile() || about.size > MOST_BYTES) return undefined;
+  if (!about.isFile()) return "it is not a plain file";
+  if (about.size > MOST_BYTES) return `it is larger than ${formatSize(MOST_BYTES)}`;
   const text = new TextDecoder().decode(await readFile(path));
   try {
-    return ENVELOPE.parse(JSON.parse(text));
+    return ENVELOPE.safeParse(JSON.parse(text)).data ?? "it lacks a format or a version number";
   } catch {
-    return undefined;
+    return "it is not valid JSON";
   }
 }
 
-export async function isStored({ noun }: { noun: string }, path: string): Promise<boolean> {
-  return (await envelopeAt(path))?.format === formatOf({ noun });
+export async function isStored(kind: { noun: string }, path: string): Promise<boolean> {
+  const envelope = await envelopeAt(path);
+  return typeof envelope !== "string" && envelope.format === formatOf(kind);
 }
 
 export async function restore<Contents>(
@@ -98,8 +94,12 @@ export async function restore<Contents>(
   const envelope = await envelopeAt(path).catch((error: NodeJS.ErrnoException) => {
     throw error.code === "ENOENT" ? refuse(`there is no such ${kind.noun} file`) : error;
   });
-  if (envelope?.format !== formatOf(kind))
-    throw refuse(`this is no ${kind.noun} file, or only part of one`);
+  if (typeof envelope === "string") {
+    throw refuse(`this is no ${kind.noun} file, or only part of one: ${envelope}`);
+  }
+  if (envelope.format !== formatOf(kind)) {
+    throw refuse(`this is no ${kind.noun} file: its format is "${envelope.format}"`);
+  }
   if (envelope.version !== kind.version) {
     throw refuse(
       `this ${kind.noun} is of version ${envelope.version}, and this Forestall reads version ${kind.version}`,

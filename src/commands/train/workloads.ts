@@ -3,6 +3,7 @@ import { type History, runSeconds } from "../../core/history.ts";
 import { type HistoryRow, historyOfRows } from "../../core/history-rows.ts";
 import { Random } from "../../core/random.ts";
 import { DAY, GIB, MINUTE } from "../../core/units.ts";
+import { extraNumbers } from "../../history/columns.ts";
 import { LONGEST_STEPS } from "../../schedule/agent/slots.ts";
 
 /** The paper's cluster has this many units of each of two resources. */
@@ -59,10 +60,8 @@ export function deepRmWorkload(options: WorkloadOptions = {}): History {
 /** The paper's other workload: attempts drawn from a history, their usage scaled to the slots. */
 export function scaledWorkload(history: History, options: WorkloadOptions = {}): History {
   // Google's 2019 sample gives usage over a period of measurement, which stands for the run.
-  const [measuredSeconds, usedCpus] = ["usage_seconds", "average_cpus"].map((name) => {
-    const values = history.extras.find((extra) => extra.name === name)?.values;
-    return values instanceof Float64Array ? values : undefined;
-  });
+  const measuredSeconds = extraNumbers(history, "usage_seconds");
+  const usedCpus = extraNumbers(history, "average_cpus");
   const usages: Demand[] = [];
   for (let row = 0; row < history.length; row++) {
     const seconds = measuredSeconds?.[row] ?? runSeconds(history, row);

@@ -9,6 +9,7 @@ import {
   EXTRA_COLUMN_NAME,
   FORMULA_START,
   ID_REUSE_COLUMN,
+  isAlwaysWritten,
   type NumberKind,
   TABLE_COLUMNS,
 } from "../columns.ts";
@@ -82,6 +83,8 @@ export class MappedTableReader implements Reader {
     const table = this.#table;
     const isJson = looksLikeJson(input.head);
     const mapping = new Mapping(header, this.#options, input.name, isJson);
+    const isOurOwn = TABLE_COLUMNS.filter(isAlwaysWritten).every(({ name }) => header.has(name));
+    if (isOurOwn) cells.ruleOutSpreadsheetDays();
     if (mapping.guesses.length > 0) {
       this.#tally.note(`Columns were taken as --map ${mapping.guesses.join(",")}.`);
     }

@@ -2,7 +2,7 @@ import { isGoogle2019Name, layoutOf2011 } from "../google/layouts.ts";
 import type { Input } from "../input/input.ts";
 import { UnknownFileError } from "../input/open.ts";
 import type { FormatName, ReadOptions } from "../options.ts";
-import { isSacctField } from "../slurm/fields.ts";
+import { isSacctField, withoutWidth } from "../slurm/fields.ts";
 import { fixedWidthLayout } from "../slurm/fixed-width.ts";
 import { findHeader, Header, keyOf } from "../table/header.ts";
 import { looksLikeJson } from "../table/json.ts";
@@ -33,11 +33,11 @@ function formatOfHeader(header: Header, isMappable: (key: string) => boolean): F
   const isTrace = header.has("task_id", "hash", "native_id", "process", "realtime", "peak_rss");
   if (isTrace && count(isNextflowField) > count(isMappable)) return "nextflow";
   // Slurm's names have no underscores, which sets `JobID` apart from a table's `job_id`.
-  const slurmCount = header.names.filter(
+  const slurmNames = header.names.filter(
     (name) => !name.includes("_") && isSacctField(keyOf(name)),
   );
   const isOurs = header.has("job") || header.has("outcome");
-  return !isOurs && slurmCount.length >= count(isMappable) ? "sacct" : "table";
+  return !isOurs && slurmNames.length >= count(isMappable) ? "sacct" : "table";
 }
 
 function keysOfJson(head: string): string[] {
@@ -50,7 +50,8 @@ export function recognise(input: Input, options: ReadOptions): FormatName {
   const isMappable = mappableTest(options);
   const byShape = isJson ? formatOfJson(input) : layoutOf2011(input) && "google-2011";
   if (options.map) return "table";
-  if (options.columns) return formatOfHeader(new Header(sacctNames(options.columns)), isMappable);
+  if (options.columns)
+    return formatOfHeader(new Header(options.columns.map(withoutWidth)), isMappable);
   if (byShape) return byShape;
   if (fixedWidthLayout(input)) return "sacct";
 
@@ -64,10 +65,6 @@ export function recognise(input: Input, options: ReadOptions): FormatName {
   }
   throw new UnknownFileError(`${input.name}:1: ${adviceFor(input)}`);
 }
-
-/** A user may paste sacct's own `--format`, widths and all. */
-const sacctNames = (columns: readonly string[]): string[] =>
-  columns.map((name) => name.replace(/%-?\d+$/, ""));
 
 function adviceFor({ head }: Input): string {
   if (head.includes("\0")) return "this is not text, Parquet, or a packed form of either.";

@@ -1,6 +1,7 @@
 import { widenColumns } from "../../core/columns.ts";
 import { OUTCOME_CODES } from "../../core/outcome.ts";
-import { checkAttemptCount, type HistoryBuilder } from "../builder.ts";
+import type { HistoryBuilder } from "../builder.ts";
+import { checkAttemptCount } from "../limits.ts";
 import { REPEATED_ROW, type Tally } from "../reading.ts";
 
 /** Event codes as the 2019 trace numbers them. The others, 1, 9 and 10, change nothing here. */

@@ -146,14 +146,12 @@ type Copy = (row: Row, subject: number) => void;
 /** Copies what every event repeats about its subject, from the first event that has it. */
 function describer(subjects: Subjects, header: Header, cells: Cells): Copy {
   const [id, user, name, cluster, priority, kind] = [
-    ...[
-      "collection_id",
-      "user",
-      "collection_logical_name",
-      "cluster",
-      "priority",
-      "scheduling_class",
-    ],
+    "collection_id",
+    "user",
+    "collection_logical_name",
+    "cluster",
+    "priority",
+    "scheduling_class",
   ].map((column) => header.find(column));
   const clusters = subjects.table.texts("cluster");
   return (row, subject) => {

@@ -46,6 +46,9 @@ const FIELDS = new Map(
 
 export const isSacctField = (key: string): boolean => FIELDS.has(key);
 
+/** A user may paste sacct's own `--format`, widths and all: `JobName%30`. */
+export const withoutWidth = (field: string): string => field.replace(/%-?\d+$/, "");
+
 /** A field that we have never heard of may hold anything. */
 export const kindOfField = (name: string): FieldKind => FIELDS.get(keyOf(name))?.kind ?? "path";
 

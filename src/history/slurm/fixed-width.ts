@@ -3,7 +3,7 @@ import { BROKEN_ROW, RowError } from "../reading.ts";
 import { Header, keyOf, type Layout } from "../table/header.ts";
 import type { Row } from "../table/row.ts";
 import { type Splitter, setCell } from "../table/split.ts";
-import { fieldStartingWith, isSacctField } from "./fields.ts";
+import { fieldStartingWith, isSacctField, withoutWidth } from "./fields.ts";
 
 const SPACE = 32;
 const DASH = 45;
@@ -39,7 +39,7 @@ export function fixedWidthLayout({ head }: Input): FixedWidthLayout | undefined 
 
 /** The layout that sacct gives to `--noheader --format=JobID,JobName%30`. */
 export function layoutOfFormat(fields: readonly string[]): FixedWidthLayout {
-  const names = fields.map((field) => field.replace(/%.*/, ""));
+  const names = fields.map(withoutWidth);
   let at = 0;
   const spans = fields.map((field, column) => {
     const width =

@@ -7,7 +7,7 @@ import { DelimitedSplitter, type Splitter } from "../table/split.ts";
 import { layoutOf } from "../table/table.ts";
 import { type Field, isFreeText } from "./alignment.ts";
 import { FULL_COMMAND } from "./attempts.ts";
-import { HISTORY_FIELDS, isSacctField, kindOfField } from "./fields.ts";
+import { HISTORY_FIELDS, isSacctField, kindOfField, withoutWidth } from "./fields.ts";
 import { FixedWidthSplitter, fixedWidthLayout, layoutOfFormat } from "./fixed-width.ts";
 import { textColumns } from "./job-rows.ts";
 import { type MendingListener, MendingSplitter } from "./mending.ts";
@@ -48,7 +48,7 @@ export function openDump(
     fixedWidthLayout(input) ?? (columns && isAligned ? layoutOfFormat(columns) : undefined);
   if (fixed) return { layout: fixed, splitter: new FixedWidthSplitter(fixed) };
 
-  const names = columns?.map((name) => name.replace(/%.*/, ""));
+  const names = columns?.map(withoutWidth);
   const layout = layoutOf(input, { ...options, columns: names }, isSacctField);
   // sacct itself quotes nothing, but a spreadsheet that saved the dump again does.
   const hasQuotes = /^[,;\t]$/.test(layout.delimiter) || layout.sample[0]?.startsWith('"') === true;

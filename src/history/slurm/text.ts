@@ -18,6 +18,8 @@ import { StepRows, StraySteps } from "./steps.ts";
 const POINT = 46;
 const PLUS = 43;
 const ZERO = 48;
+/** Slurm itself keeps no more of a name. */
+const LONGEST_NAME = 1024;
 
 /** The text that `sacct` prints, in any of its layouts and with any of its fields. */
 export class SacctTextReader implements Reader {
@@ -135,9 +137,6 @@ export class SacctTextReader implements Reader {
     };
   }
 }
-
-/** Slurm itself keeps no more of a name. */
-const LONGEST_NAME = 1024;
 
 /** Only a job's own row has a partition, a user and a time limit. */
 function stepTest(header: Header): (row: Row) => boolean {

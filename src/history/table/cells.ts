@@ -43,7 +43,7 @@ export class Cells {
   readonly #input: Input;
   readonly #header: Header;
   readonly #hasDecimalCommas: boolean;
-  readonly #hasSpreadsheetDays: boolean;
+  #hasSpreadsheetDays: boolean;
 
   constructor(input: Input, { header, delimiter, sample }: Layout, options: ReadOptions) {
     this.#input = input;
@@ -53,9 +53,12 @@ export class Cells {
     const count = (form: RegExp): number => cells.filter((cell) => form.test(cell)).length;
     this.#hasDecimalCommas =
       !input.isExact && count(SHOWS_DECIMAL_COMMA) > count(/^-?\d+\.(\d\d?|\d{4,})$/);
-    // The attempts table has seconds, whatever they look like.
-    const isOurs = header.has("limit_seconds") && header.has("hidden_failure");
-    this.#hasSpreadsheetDays = !isOurs && showsSpreadsheetDays(cells);
+    this.#hasSpreadsheetDays = showsSpreadsheetDays(cells);
+  }
+
+  /** For a reader that knows its table to have no dates, whatever its times look like. */
+  ruleOutSpreadsheetDays(): void {
+    this.#hasSpreadsheetDays = false;
   }
 
   number(row: Row, column: number): number {

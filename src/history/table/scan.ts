@@ -25,7 +25,7 @@ const TOTAL = "total";
 function isTotal(row: Row): boolean {
   const initial = row.bytes[row.starts[0]] | 32;
   if (row.ends[0] - row.starts[0] !== TOTAL.length || initial !== TOTAL.charCodeAt(0)) return false;
-  const [word, ...rest] = Array.from({ length: row.count }, (_, column) => row.text(column));
+  const [word, ...rest] = row.texts();
   return keyOf(word) === TOTAL && rest.includes("") && rest.every((cell) => !/\p{L}/u.test(cell));
 }
 

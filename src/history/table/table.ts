@@ -14,7 +14,7 @@ export interface TableFormat {
   /** Whether a header with this `keyOf` belongs to the format. */
   isKnown(key: string): boolean;
   /** Called with the columns before any row, and again if a later JSON record brings more. */
-  bind(header: Header, cells: Cells, input: Input): RowHandler;
+  bind(header: Header, cells: Cells): RowHandler;
 }
 
 export function layoutOf(
@@ -51,7 +51,7 @@ export async function readTable(
   const bind = (layout: Layout): RowHandler => {
     cells?.noteZone(tally, options);
     cells = new Cells(input, layout, options);
-    return format.bind(layout.header, cells, input);
+    return format.bind(layout.header, cells);
   };
   if (looksLikeJson(input.head)) await readJsonRows(input, tally, bind);
   else {

@@ -16,11 +16,11 @@ import {
   featureWords,
   notesOf,
   percent,
-  remediesGrid,
   remediesLead,
-  scoresGrid,
+  remediesTable,
+  scoresTable,
   summary,
-  sweepGrid,
+  sweepTable,
 } from "./tables.ts";
 
 type Shown = { evaluation: Evaluation };
@@ -174,17 +174,17 @@ export function evaluationPage(evaluation: Evaluation): string {
         <Callout>{note}</Callout>
       ))}
       <Section title="Forecasts" lead="Each was made from what was known at that moment.">
-        <Table {...scoresGrid(evaluation)} />
+        <Table {...scoresTable(evaluation)} />
         <ForecastCharts evaluation={evaluation} />
       </Section>
       <Section title="Stopping early" lead={remediesLead(evaluation)}>
-        <Table {...remediesGrid(evaluation)} />
+        <Table {...remediesTable(evaluation)} />
         <StoppingCharts evaluation={evaluation} />
       </Section>
       {evaluation.sweep.length > 0 && (
         <Section title="Sweep" lead="Each model speaks alone here, with no simple rule behind it.">
           <SweepCharts evaluation={evaluation} />
-          <Table {...sweepGrid(evaluation)} />
+          <Table {...sweepTable(evaluation)} />
         </Section>
       )}
     </>,

@@ -1,14 +1,7 @@
 import type { Evaluation, Savings, Scores, SweepPoint } from "../../commands/evaluate/index.ts";
 import { formatDuration } from "../../core/units.ts";
 import { formatMoment, formatNumber } from "../numbers.ts";
-import { counted } from "../terminal.ts";
-
-/** A table that the terminal and the page both show. */
-export interface Grid {
-  header: string[];
-  rows: string[][];
-  textColumns?: number;
-}
+import { counted, type TextTable } from "../terminal.ts";
 
 /** Forecasts differ by tenths of a percent, so these shares keep more digits than most. */
 export const percent = (share: number): string => `${formatNumber(100 * share)}%`;
@@ -26,7 +19,7 @@ export function summary(evaluation: Evaluation): string {
 }
 
 /** Each measure that the history allows, with a column for the model and for each baseline. */
-export function scoresGrid({ scores }: Evaluation): Grid {
+export function scoresTable({ scores }: Evaluation): TextTable {
   const measures: [string, (scores: Scores) => string | null][] = [
     ["Wrong", ({ failure }) => percent(failure.errorShare)],
     ["False alarms", ({ failure }) => percent(failure.falseAlarmShare)],
@@ -49,7 +42,7 @@ export function scoresGrid({ scores }: Evaluation): Grid {
   };
 }
 
-export function calibrationGrid({ scores: [{ failure }] }: Evaluation): Grid {
+export function calibrationTable({ scores: [{ failure }] }: Evaluation): TextTable {
   const bins = failure.calibration;
   const whole = (share: number): string => `${Math.round(100 * share)}%`;
   return {
@@ -68,7 +61,7 @@ export function remediesLead({ remedies }: Evaluation): string {
   );
 }
 
-export function remediesGrid({ remedies: { stop, grace, fixedAge } }: Evaluation): Grid {
+export function remediesTable({ remedies: { stop, grace, fixedAge } }: Evaluation): TextTable {
   const rules: [string, Savings][] = [
     ["stop", stop],
     ["grace", grace],
@@ -98,7 +91,7 @@ export function remediesGrid({ remedies: { stop, grace, fixedAge } }: Evaluation
 
 export const featureWords = ({ features }: SweepPoint): string => features?.join("+") ?? "default";
 
-export function sweepGrid({ sweep }: Evaluation): Grid {
+export function sweepTable({ sweep }: Evaluation): TextTable {
   return {
     header: ["Model", "Features", "Window", "Wrong", "AUC", "Brier score"],
     textColumns: 3,

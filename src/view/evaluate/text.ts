@@ -1,23 +1,22 @@
 import type { CauseScores, Evaluation } from "../../commands/evaluate/index.ts";
 import { formatNumber } from "../numbers.ts";
-import { paint, plain, table } from "../terminal.ts";
+import { paint, plain, type TextTable, table } from "../terminal.ts";
 import {
-  calibrationGrid,
-  type Grid,
+  calibrationTable,
   notesOf,
-  remediesGrid,
   remediesLead,
-  scoresGrid,
+  remediesTable,
+  scoresTable,
   summary,
-  sweepGrid,
+  sweepTable,
 } from "./tables.ts";
 
-function section(title: string, { header, rows, textColumns }: Grid, lead?: string): string {
+function section(title: string, { header, rows, textColumns }: TextTable, lead?: string): string {
   const heading = paint("cyan", title);
   return [heading, ...(lead ? [lead] : []), table(header, rows, textColumns)].join("\n");
 }
 
-function confusionGrid({ outcomes, confusion }: CauseScores): Grid {
+function confusionTable({ outcomes, confusion }: CauseScores): TextTable {
   return {
     header: ["Ended as \\ forecast", ...outcomes],
     rows: confusion.map((counts, row) => [outcomes[row], ...counts.map(formatNumber)]),
@@ -28,11 +27,11 @@ export function evaluationText(evaluation: Evaluation): string {
   const { cause } = evaluation.scores[0];
   return [
     summary(evaluation),
-    evaluation.sweep.length > 0 && section("Sweep", sweepGrid(evaluation)),
-    section("Forecasts", scoresGrid(evaluation)),
-    section("Calibration", calibrationGrid(evaluation)),
-    cause && cause.outcomes.length > 1 && section("Causes", confusionGrid(cause)),
-    section("Stopping early", remediesGrid(evaluation), remediesLead(evaluation)),
+    evaluation.sweep.length > 0 && section("Sweep", sweepTable(evaluation)),
+    section("Forecasts", scoresTable(evaluation)),
+    section("Calibration", calibrationTable(evaluation)),
+    cause && cause.outcomes.length > 1 && section("Causes", confusionTable(cause)),
+    section("Stopping early", remediesTable(evaluation), remediesLead(evaluation)),
     notesOf(evaluation).map(plain).join("\n"),
   ]
     .filter(Boolean)
