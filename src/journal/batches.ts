@@ -3,7 +3,6 @@ import { join, relative, resolve } from "node:path";
 import type { HistoryRow } from "../core/history-rows.ts";
 import type { AttemptId } from "../core/jobs.ts";
 import type { NodeSpec, Resources } from "../core/nodes.ts";
-import { decodeEntries, encodeEntries, type TimedEntry } from "./format.ts";
 import type { Store } from "./store.ts";
 
 export interface BatchRecord {
@@ -19,10 +18,6 @@ export interface SourceRecord {
   batch: number;
   path: string;
 }
-
-/** A reader takes this many rows at a time, so that it never keeps the controller waiting. */
-const PAGE = 5000;
-const ENTRIES_A_ROW = 250;
 
 /** Those that have run, the latest first. */
 export function listBatches(store: Store): BatchRecord[] {
@@ -81,32 +76,6 @@ export function saveSource(store: Store, batch: number, path: string, id?: numbe
   return Number(
     store.run(sql, id ?? null, batch, path, relative(store.folder, path)).lastInsertRowid,
   );
-}
-
-export function appendEntries(store: Store, batch: number, entries: readonly TimedEntry[]): void {
-  for (let from = 0; from < entries.length; from += ENTRIES_A_ROW) {
-    const body = encodeEntries(entries.slice(from, from + ENTRIES_A_ROW));
-    store.run("INSERT INTO entries VALUES (NULL, ?, ?)", batch, body);
-  }
-}
-
-/** Passes on the entries after the row with id `afterId`, and returns the last id. */
-export function readEntries(
-  store: Store,
-  batch: number,
-  afterId: number,
-  take: (timed: TimedEntry) => void,
-): number {
-  const sql = `SELECT id, body FROM entries WHERE batch = ? AND id > ? ORDER BY id LIMIT ${PAGE}`;
-  let lastId = afterId;
-  for (;;) {
-    const rows = store.all<{ id: number; body: string | Uint8Array }>(sql, batch, lastId);
-    for (const { id, body } of rows) {
-      for (const timed of store.decoded(() => decodeEntries(body))) take(timed);
-      lastId = id;
-    }
-    if (rows.length < PAGE) return lastId;
-  }
 }
 
 export function saveAttempt(

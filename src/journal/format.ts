@@ -6,8 +6,11 @@ import type { JobId } from "../core/jobs.ts";
 
 export const JOURNAL_FILE = "journal.sqlite";
 
-/** A change to the tables, or to what an `Entry` holds, needs a new version and a migration. */
-export const FORMAT_VERSION = 1;
+/**
+ * A change to the tables, the tails or what an `Entry` holds needs a new version and a migration.
+ * Version 1 had no tails, and is otherwise the same.
+ */
+export const FORMAT_VERSION = 2;
 
 export const SCHEMA: string = `
   PRAGMA user_version = ${FORMAT_VERSION};
@@ -57,10 +60,14 @@ function encodeEntry(entry: Entry): string {
   return marked.replaceAll(`["${INFINITY}",0]`, INFINITY);
 }
 
+export function entriesAsJson(entries: readonly TimedEntry[]): string {
+  const items = entries.map(({ at, entry }) => `{"at":${at},"entry":${encodeEntry(entry)}}`);
+  return `[${items.join(",")}]`;
+}
+
 /** A row of `entries` holds a group of them as a JSON array: as text, or if long, deflated. */
 export function encodeEntries(entries: readonly TimedEntry[]): string | Uint8Array {
-  const items = entries.map(({ at, entry }) => `{"at":${at},"entry":${encodeEntry(entry)}}`);
-  const text = `[${items.join(",")}]`;
+  const text = entriesAsJson(entries);
   return text.length < DEFLATE_FROM_LENGTH ? text : deflateRawSync(text, { level: 1 });
 }
 

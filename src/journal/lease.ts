@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import { readFileSync, readlinkSync } from "node:fs";
 import { hostname } from "node:os";
 import { SurroundingsError } from "../core/errors.ts";
+import { FORMAT_VERSION } from "./format.ts";
 import type { Store } from "./store.ts";
 
 /** A controller on another host counts as gone when it has not written for this long. */
@@ -62,6 +63,7 @@ export function currentHolder(store: Store): Holder | undefined {
 export class Lease {
   readonly id: string = randomUUID();
   readonly store: Store;
+  #beatAt = -Infinity;
 
   private constructor(store: Store) {
     this.store = store;
@@ -80,22 +82,32 @@ export class Lease {
         birthOf(process.pid),
         Date.now() / 1000,
       ];
+      // Readers leave an older folder as it is. A writer keeps older releases from misreading it.
+      store.run(`PRAGMA user_version = ${FORMAT_VERSION}`);
       store.run("DELETE FROM controller");
       store.run("INSERT INTO controller VALUES (?, NULL, ?, ?, ?, ?, ?)", lease.id, ...self);
       return lease;
     });
   }
 
+  /** Whether it wrote so lately that nobody can have taken it for dead since. */
+  get isBeyondDoubt(): boolean {
+    return Math.abs(Date.now() / 1000 - this.#beatAt) < BEAT_SECONDS;
+  }
+
   write<Result>(work: () => Result): Result {
-    return this.store.transaction(() => {
+    const beatAt = Date.now() / 1000;
+    const result = this.store.transaction(() => {
       const sql = "UPDATE controller SET beat_at = ? WHERE id = ?";
-      if (Number(this.store.run(sql, Date.now() / 1000, this.id).changes) === 0) {
+      if (Number(this.store.run(sql, beatAt, this.id).changes) === 0) {
         throw new SurroundingsError(
           `Another controller has taken over ${this.store.folder}, so this one stops.`,
         );
       }
       return work();
     });
+    this.#beatAt = beatAt;
+    return result;
   }
 
   /** From now on, requests for this batch come to the holder. */

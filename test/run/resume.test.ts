@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { Random } from "../../src/core/random.ts";
@@ -26,6 +26,26 @@ test("200 jobs each run exactly once, with Forestall killed at ten random moment
   const { exitStatus, attempts } = await batch.run();
   expect([exitStatus, attempts]).toEqual([0, { completed: 200 }]);
   expect(sorted(batch.lines("ran"))).toEqual(numbersTo(200));
+});
+
+test("so do jobs that are too brief for a commit each", async () => {
+  const batch = batchIn({
+    "jobs.yaml": `jobs: [{ name: n, run: echo $n >> ran, each: { n: 1..2000 } }]`,
+  });
+  for (let kill = 0; kill < 5; kill++) {
+    const { child, ended } = batch.start();
+    await batch.untilLines("ran", batch.lines("ran").length + 20);
+    child.kill("SIGKILL");
+    await ended;
+    const untried = (await batch.status()).jobs.filter(({ attempts }) => attempts === 0);
+    const ran = new Set(batch.lines("ran").map((n) => `n[n=${n}]`));
+    expect(untried.filter(({ job }) => ran.has(job))).toEqual([]);
+  }
+  expect((await batch.run()).attempts).toEqual({ completed: 2000 });
+  expect(sorted(batch.lines("ran"))).toEqual(numbersTo(2000));
+  const { stdout } = await batch.call("report", ".forestall", "--json");
+  expect(JSON.parse(stdout).totals.all.attempts).toBe(2000);
+  expect(existsSync(batch.path(".forestall/batch-1.tail"))).toBe(false);
 });
 
 test("a result that arrives while no controller runs is kept", async () => {

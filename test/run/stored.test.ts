@@ -1,5 +1,5 @@
 // Each released format of the state folder has a fixture, which is never made again.
-import { cpSync, existsSync, readdirSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
@@ -14,9 +14,21 @@ test("the present format has a fixture", () => {
   expect(STATES).toContain(`state-v${FORMAT_VERSION}`);
 });
 
+function copyOf(name: string): string {
+  const folder = scratchFolder();
+  cpSync(join(FIXTURES, name), folder, { recursive: true, verbatimSymlinks: true });
+  return folder;
+}
+
+test("a run that was killed with three starts in its tail repeats none", async () => {
+  const cwd = copyOf("state-v2");
+  const { stdout } = await forestall(["run", "brief.yaml", "--state", "killed", "--json"], { cwd });
+  expect(JSON.parse(stdout).attempts).toEqual({ completed: 6 });
+  expect(readFileSync(join(cwd, "ran"), "utf8").split("\n").sort()).toEqual(["", "5", "6"]);
+});
+
 test.each(STATES)("%s opens whole, and resumes", async (name) => {
-  const cwd = scratchFolder();
-  cpSync(join(FIXTURES, name), cwd, { recursive: true });
+  const cwd = copyOf(name);
   const call = async (...args: string[]) =>
     (await forestall([...args, "--state", "state"], { cwd })).stdout;
 

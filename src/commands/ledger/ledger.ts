@@ -7,7 +7,8 @@ import { type AttemptId, type JobId, type JobRequest, jobRequest, NONE } from ".
 import type { View } from "../../core/policies.ts";
 import type { Reason } from "../../core/reason.ts";
 import type { Engine } from "../../engine/engine.ts";
-import { type BatchRecord, batchFolder, listSources, readEntries } from "../../journal/batches.ts";
+import { type BatchRecord, batchFolder, listSources } from "../../journal/batches.ts";
+import { EntryReader } from "../../journal/entries.ts";
 import type { Entry, StoredSpec, TimedEntry } from "../../journal/format.ts";
 import type { Store } from "../../journal/store.ts";
 
@@ -35,6 +36,7 @@ const MOST_DEPENDENCIES = 20;
 export class Ledger {
   readonly store: Store;
   readonly batch: BatchRecord;
+  readonly reader: EntryReader;
   readonly engine: Engine;
   readonly view: View;
   readonly specs: StoredSpec[] = [];
@@ -48,23 +50,19 @@ export class Ledger {
   readonly #gates = new Dictionary();
   readonly #sourcePaths = new Map<number, string>();
   readonly #latestThrough = new Map<number, JobId[]>();
-  #lastEntryId = 0;
   #lastListed: { source: number; spec: StoredSpec; request: JobRequest } | undefined;
 
   constructor(store: Store, batch: BatchRecord, engine: Engine) {
     this.store = store;
     this.batch = batch;
+    this.reader = new EntryReader(store, batch.id);
     this.engine = engine;
     this.view = engine.view;
   }
 
-  /** Applies what the journal has gained, without asking any policy. Says whether it had gained. */
-  catchUp(): boolean {
-    const before = this.#lastEntryId;
-    this.#lastEntryId = readEntries(this.store, this.batch.id, before, (timed) =>
-      this.apply(timed),
-    );
-    return this.#lastEntryId !== before;
+  /** Applies what the journal has gained, without asking any policy. */
+  catchUp(): void {
+    for (const timed of this.reader.news()) this.apply(timed);
   }
 
   apply({ at, entry }: TimedEntry): void {

@@ -1,14 +1,15 @@
 import { Sign } from "../../core/attempts.ts";
-import type { Backend } from "../../core/backend.ts";
+import type { Backend, Order } from "../../core/backend.ts";
 import { InputError } from "../../core/errors.ts";
 import type { BackendEvent } from "../../core/events.ts";
-import type { AttemptId } from "../../core/jobs.ts";
+import { type AttemptId, Trait } from "../../core/jobs.ts";
 import { BEAT_SECONDS } from "../../journal/lease.ts";
 import { openRequests, saveAnswer } from "../../journal/requests.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { LedgerWriter } from "../ledger/writer.ts";
 import { type Glance, glanceAt } from "../status/glance.ts";
 import { applyRequest, fitJobs, type SteerAnswer, type SteerRequest } from "../steer/requests.ts";
+import type { Venue } from "./backends.ts";
 import { Clock } from "./clock.ts";
 import type { Inbox } from "./inbox.ts";
 import { decisionNotice, endingNotice, type Notice } from "./notices.ts";
@@ -24,7 +25,7 @@ export interface RunHooks {
   onProgress?(glance: () => Glance): void;
 }
 
-/** How long a request, or news that leads to no order, may wait for the journal. */
+/** How long a request, or news that leads to no order, may wait for the database. */
 const POLL_SECONDS = 0.1;
 /** How long a run with nothing else to do waits for a cluster to confirm that an attempt ended. */
 const CONFIRM_SECONDS = 300;
@@ -34,6 +35,7 @@ export class Controller {
   readonly #writer: LedgerWriter;
   readonly #ledger: Ledger;
   readonly #backend: Backend;
+  readonly #isLocal: boolean;
   readonly #inbox: Inbox;
   readonly #hooks: RunHooks;
   readonly #clock: Clock;
@@ -45,7 +47,14 @@ export class Controller {
   #busyAt = 0;
   #isInterrupted = false;
 
-  constructor(writer: LedgerWriter, backend: Backend, inbox: Inbox, hooks: RunHooks) {
+  constructor(
+    writer: LedgerWriter,
+    { on }: Venue,
+    backend: Backend,
+    inbox: Inbox,
+    hooks: RunHooks,
+  ) {
+    this.#isLocal = on === "local";
     this.#writer = writer;
     this.#ledger = writer.ledger;
     this.#backend = backend;
@@ -65,9 +74,18 @@ export class Controller {
 
   /** Goes on until there is no more to do, or until `isEnough`. */
   async run(isEnough: () => boolean = () => false): Promise<void> {
+    try {
+      this.#commit();
+      await this.#pickUp();
+      await this.#loop(isEnough);
+      this.#commit();
+    } finally {
+      this.#writer.close();
+    }
+  }
+
+  async #loop(isEnough: () => boolean): Promise<void> {
     const { engine, view } = this.#ledger;
-    this.#commit();
-    await this.#pickUp();
     this.#busyAt = this.#clock.now;
     for (;;) {
       // 1. Tell the engine what has happened: to the clock, on the cluster, and at the keyboard.
@@ -80,7 +98,9 @@ export class Controller {
       const decisions = this.#writer.decide();
       const orders = this.#orders.of(decisions);
       // 3. Write first, then act.
-      if (orders.length > 0 || this.#isCommitDue()) this.#commit();
+      if (this.#isCommitDue() || !orders.every((order) => this.#isForgettable(order)))
+        this.#commit();
+      else if (orders.length > 0) this.#writer.jot();
       if (orders.length > 0) this.#backend.carryOut(orders);
       // 4. Show it, and wait for more.
       for (const decision of decisions) this.#tell(decisionNotice(this.#ledger, decision));
@@ -89,7 +109,6 @@ export class Controller {
       this.#refitIfDue();
       await this.#inbox.wait(Math.min(POLL_SECONDS, Math.max(0, engine.nextWake - view.now)));
     }
-    this.#commit();
   }
 
   /** Matches the journal's live attempts with what the backend really has. */
@@ -140,8 +159,17 @@ export class Controller {
   }
 
   #isCommitDue(): boolean {
-    const patience = this.#writer.hasUnwritten ? POLL_SECONDS : BEAT_SECONDS;
+    const patience = this.#writer.hasUncommitted ? POLL_SECONDS : BEAT_SECONDS;
     return this.#answers.size > 0 || this.#ledger.view.now - this.#committedAt >= patience;
+  }
+
+  /** Whether a power cut would end the attempt, and its job would then only start over. */
+  #isForgettable(order: Order): boolean {
+    if (order.kind !== "start" || !this.#isLocal) return false;
+    const { attempt, number, command } = order.launch;
+    const { jobs, attempts } = this.#ledger.view;
+    const isNeverRerun = jobs.traits[attempts.job[attempt]] & Trait.neverRerun;
+    return number === 1 && !isNeverRerun && !command.outputs?.length;
   }
 
   #commit(): void {

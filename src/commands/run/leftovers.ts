@@ -5,14 +5,15 @@ import type { Lease } from "../../journal/lease.ts";
 import { Ledger } from "../ledger/ledger.ts";
 import { LedgerWriter } from "../ledger/writer.ts";
 import { loadRemedy } from "../policies.ts";
-import { openBackend } from "./backends.ts";
+import { openBackend, type Venue } from "./backends.ts";
 import { Controller } from "./controller.ts";
 import { Inbox } from "./inbox.ts";
 
 /** Stops the cancelled jobs of a batch that has lost its controller. It starts nothing. */
 export async function stopLeftovers(lease: Lease, batch: BatchRecord): Promise<void> {
   const inbox = new Inbox();
-  const backend = await openBackend(JSON.parse(batch.backend), lease.store, batch, inbox, {});
+  const venue: Venue = JSON.parse(batch.backend);
+  const backend = await openBackend(venue, lease.store, batch, inbox, {});
   try {
     const { abilities } = backend;
     const remedy = await loadRemedy("adaptive");
@@ -23,8 +24,7 @@ export async function stopLeftovers(lease: Lease, batch: BatchRecord): Promise<v
       remedy,
     });
     const writer = new LedgerWriter(new Ledger(lease.store, batch, engine), lease);
-    writer.ledger.catchUp();
-    const controller = new Controller(writer, backend, inbox, {});
+    const controller = new Controller(writer, venue, backend, inbox, {});
     writer.record({ kind: "paused" });
     const { attempts, liveAttempts } = engine.view;
     await controller.run(

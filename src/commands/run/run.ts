@@ -101,11 +101,10 @@ async function control(lease: Lease, prepared: Prepared, options: RunOptions): P
     });
     checkAbilities(engine, backend, venue);
     const ledger = new Ledger(store, batch, engine);
-    ledger.catchUp();
+    const writer = new LedgerWriter(ledger, lease);
     checkVenue(ledger, venue);
 
-    const writer = new LedgerWriter(ledger, lease);
-    const controller = new Controller(writer, backend, inbox, options);
+    const controller = new Controller(writer, venue, backend, inbox, options);
     const { rerun } = listJobs(writer, source, jobs);
     reopenGivenUp(writer, options);
     writer.commit(() => markRun(store, batch, venue, backend.nodes));
