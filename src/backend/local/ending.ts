@@ -9,7 +9,8 @@ import type { Ending } from "./messages.ts";
 export type Kill = "stopped" | "timeout" | "out-of-memory" | "machine-memory" | "preempted";
 
 /** How an attempt's first process ended. */
-export type Exit = { code: number | null; signal: NodeJS.Signals | null } | { error: Error };
+export type Exit = { code: number | null; signal: NodeJS.Signals | null } | { error: StartError };
+type StartError = Partial<NodeJS.ErrnoException>;
 
 export interface Circumstances {
   readonly kill: Kill | undefined;
@@ -19,7 +20,7 @@ export interface Circumstances {
 
 export type Verdict = Omit<Ending, "at" | "peakMemoryBytes" | "cpuSeconds">;
 
-const SIGNAL_BASE = 128;
+export const SIGNAL_BASE = 128;
 
 /** As a shell would give it. */
 export function exitCodeOf(exit: Exit): number | undefined {
@@ -55,7 +56,7 @@ function killed(kill: Kill): Verdict {
   }
 }
 
-function cannotStart({ command }: Launch, error: NodeJS.ErrnoException): Verdict {
+function cannotStart({ command }: Launch, error: StartError): Verdict {
   // The machine is short of processes, memory or open files: the job is not to blame.
   if (/^(EAGAIN|ENOMEM|EMFILE|ENFILE)$/.test(error.code ?? "")) {
     return { outcome: "preempted", detail: `the machine could start no process (${error.code})` };

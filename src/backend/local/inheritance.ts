@@ -53,7 +53,7 @@ export class Inheritance {
       else if (state === "elsewhere") {
         const detail = `it was started on ${record?.host.split(" ")[0]}, and may still run there`;
         endings.set(token, { outcome: "lost", at, signs: Sign.unconfirmed, detail });
-      } else if (state === "dead" && !this.killRemains(token, record?.since ?? 0)) {
+      } else if (state === "dead" && !this.killRemains(token, id, record?.since ?? 0)) {
         endings.set(token, { outcome: "lost", at, detail: "its keeper was killed" });
       }
     }
@@ -80,18 +80,21 @@ export class Inheritance {
   }
 
   /** Nothing limits them now, and their result cannot be known. Returns whether there were any. */
-  private killRemains(token: string, keeperSince: number): boolean {
+  private killRemains(token: string, keeper: string, keeperSince: number): boolean {
     const leader = this.records.read(token, "leader");
     const trees = new ProcessTrees(this.table, keeperSince);
     const pids = trees.follow(token, leader && this.isAlive(leader) ? leader.pid : undefined);
+    // One of its warm shells may have yet to start the attempt.
+    const shells = trees.follow(keeper);
     const home = findCgroupHome();
     const cgroup = home && new Cgroup(home, token);
     for (const pid of cgroup?.pids() ?? []) trees.adopt(pid, token);
     trees.scan();
     trees.dropZombies(token);
-    signalAll(pids, "SIGKILL");
-    if (pids.size === 0) cgroup?.remove();
-    return pids.size > 0;
+    const remains = [...shells, ...pids];
+    signalAll(remains, "SIGKILL");
+    if (remains.length === 0) cgroup?.remove();
+    return remains.length > 0;
   }
 }
 

@@ -42,7 +42,9 @@ export class KeeperLink {
       detached: true,
       stdio: ["ignore", "ignore", "ignore", "ipc"],
     });
-    this.child.on("message", (notice: Notice) => this.isClosed || listener.hear(notice));
+    this.child.on("message", (notices: Notice[]) => {
+      if (!this.isClosed) for (const notice of notices) listener.hear(notice);
+    });
     this.gone = new Promise<string>((resolve) => {
       this.child.on("error", (error) => resolve(error.message));
       this.child.on("exit", (code, signal) => resolve(signal ?? `exit status ${code}`));

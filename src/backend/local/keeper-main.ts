@@ -7,12 +7,12 @@ const [folder, id] = process.argv.slice(2);
 // Whoever kills "forestall" or "node" by name means the controller.
 process.title = "job-keeper";
 
-function tell(notice: Notice): void {
+function send(notices: readonly Notice[]): void {
   // A notice that nobody hears is in the records too.
-  if (process.connected) process.send?.(notice, () => {});
+  if (process.connected) process.send?.(notices, () => {});
 }
 
-const keeper = new Keeper(id, new Records(folder), tell);
+const keeper = new Keeper(id, new Records(folder), send);
 process.on("message", (requests: Request[]) => keeper.take(requests));
 process.on("disconnect", () => keeper.goOnAlone());
 process.on("SIGTERM", () => keeper.evict());

@@ -1,5 +1,6 @@
 import { closeSync, openSync } from "node:fs";
 import { findCgroupHome } from "./cgroups.ts";
+import { JobStarter } from "./job-starter.ts";
 import { KeptAttempt } from "./kept-attempt.ts";
 import type { Ending, Notice, Request, Start } from "./messages.ts";
 import { openProcessTable, ProcessTrees } from "./process-trees.ts";
@@ -19,25 +20,29 @@ const SAMPLING_SHARE = 15;
 export class Keeper {
   private readonly id: string;
   private readonly records: Records;
-  private readonly tell: (notice: Notice) => void;
+  private readonly send: (notices: readonly Notice[]) => void;
+  private readonly starter: JobStarter;
   private readonly trees: ProcessTrees;
   private readonly home = findCgroupHome();
   private readonly attempts = new Map<string, KeptAttempt>();
   private readonly withLeaderRecord = new Set<string>();
   /** Exits that a full disk has kept us from recording. */
   private readonly unrecorded = new Map<string, Ending>();
+  /** News of a start waits for the next look, so that a brief attempt costs one message. */
+  private untold: Notice[] = [];
   private timer: NodeJS.Timeout | undefined;
   private tickAtMs = Infinity;
   private restUntilMs = 0;
   private isCollecting = false;
   private isAlone = false;
 
-  constructor(id: string, records: Records, tell: (notice: Notice) => void) {
+  constructor(id: string, records: Records, send: (notices: readonly Notice[]) => void) {
     this.id = id;
     this.records = records;
-    this.tell = tell;
+    this.send = send;
     const table = openProcessTable();
     table.list();
+    this.starter = new JobStarter(id, table.seesSessions);
     this.trees = new ProcessTrees(table, table.describe(process.pid)?.since ?? 0);
   }
 
@@ -73,15 +78,22 @@ export class Keeper {
         this.tell({ kind: "taken", token });
         return;
       }
-      const { trees, home } = this;
-      const attempt = new KeptAttempt(start, log, { trees, home }, () => this.collectSoon());
+      const { starter, trees, home } = this;
+      const surroundings = { starter, trees, home };
+      const attempt = new KeptAttempt(start, log, surroundings, () => this.collectSoon());
       this.attempts.set(token, attempt);
-      this.tell({ kind: "started", token, at: attempt.startedAt });
+      this.untold.push({ kind: "started", token, at: attempt.startedAt });
     } catch (error) {
       this.tell({ kind: "refused", token, cause: (error as Error).message });
     } finally {
       if (log !== undefined) closeSync(log);
     }
+  }
+
+  private tell(...notices: Notice[]): void {
+    const news = [...this.untold, ...notices];
+    this.untold = [];
+    if (news.length > 0) this.send(news);
   }
 
   private forget(token: string): void {
@@ -108,8 +120,9 @@ export class Keeper {
       if (!ending) continue;
       this.attempts.delete(token);
       this.unrecorded.set(token, ending);
-      this.tell({ kind: "ended", token, ending });
+      this.untold.push({ kind: "ended", token, ending });
     }
+    this.tell();
     for (const [token, ending] of this.unrecorded) {
       if (tryWriting(() => this.records.write(token, "exit", ending)))
         this.unrecorded.delete(token);
@@ -128,7 +141,7 @@ export class Keeper {
       const order = this.isAlone ? this.records.read(token, "order") : undefined;
       if (order) attempt.steer(order);
       attempt.supervise();
-      if (!this.withLeaderRecord.has(token)) this.recordLeader(token, attempt.leader);
+      if (!this.withLeaderRecord.has(token)) this.recordLeader(token, attempt.session.leader);
     }
     const { user, system } = process.cpuUsage(began);
     this.restUntilMs = performance.now() + ((user + system) / 1000) * SAMPLING_SHARE;
@@ -148,7 +161,9 @@ export class Keeper {
     if (this.attempts.size === 0 && this.unrecorded.size === 0) {
       if (!this.isAlone) return;
       this.records.remove(this.id, "keeper");
-      process.exit(0);
+      clearTimeout(this.timer);
+      void this.starter.close().then(() => process.exit(0));
+      return;
     }
     let pauseMs = LONGEST_PAUSE_MS;
     for (const attempt of this.attempts.values()) {

@@ -3,7 +3,7 @@ import type { Launch } from "../../core/backend.ts";
 import { warningAgeSeconds } from "../job-shell.ts";
 import { Cgroup, type CgroupHome } from "./cgroups.ts";
 import { type Exit, exitCodeOf, judge, type Kill } from "./ending.ts";
-import { spawnJob } from "./job-process.ts";
+import type { JobStarter, Session } from "./job-starter.ts";
 import type { Ending, Start, Steering } from "./messages.ts";
 import { type ProcessTrees, signalAll } from "./process-trees.ts";
 import { numberAfter, readSystemFile } from "./system-files.ts";
@@ -19,11 +19,18 @@ const LARGE_BYTES = Math.min(totalmem(), process.constrainedMemory() || Infinity
 
 const machineMemoryKills = (): number => numberAfter("oom_kill ", readSystemFile("/proc/vmstat"));
 
+/** What the attempts of one keeper share. */
+export interface Surroundings {
+  readonly starter: JobStarter;
+  readonly trees: ProcessTrees;
+  readonly home: CgroupHome | undefined;
+}
+
 /** One running attempt, in its keeper. Ages are on the monotonic clock, which never jumps. */
 export class KeptAttempt {
   readonly launch: Launch;
   readonly startedAt: number = Date.now() / 1000;
-  readonly leader: number | undefined;
+  readonly session: Session = { leader: undefined };
   private readonly startedAtMs = performance.now();
   private readonly trees: ProcessTrees;
   private readonly pids: ReadonlySet<number>;
@@ -42,7 +49,7 @@ export class KeptAttempt {
   constructor(
     start: Start,
     log: number,
-    { trees, home }: { trees: ProcessTrees; home: CgroupHome | undefined },
+    { starter, trees, home }: Surroundings,
     onExit: () => void,
   ) {
     const { launch } = start;
@@ -56,14 +63,12 @@ export class KeptAttempt {
       onExit();
     };
     try {
-      const child = spawnJob(start, log, this.cgroup);
-      child.on("error", (error) => exited({ error }));
-      child.on("exit", (code, signal) => exited({ code, signal }));
-      this.leader = child.pid;
+      this.session = starter.start(start, log, this.cgroup, exited);
     } catch (error) {
       exited({ error: error as Error });
     }
-    this.pids = trees.follow(launch.token, this.leader);
+    const { leader, giveBack } = this.session;
+    this.pids = trees.follow(launch.token, leader, { isLent: giveBack !== undefined });
   }
 
   get ageMs(): number {
@@ -121,7 +126,8 @@ export class KeptAttempt {
 
     if (cgroup?.memoryKills()) this.kill ??= "out-of-memory";
     cgroup?.remove();
-    this.trees.drop(launch.token, this.leader);
+    this.trees.drop(launch.token, this.session.leader);
+    this.session.giveBack?.();
     const floorBytes = this.kill === "out-of-memory" ? launch.memoryBytes : 0;
     return {
       ...judge(launch, exit, { kill: this.kill, wasWarned, leftProcesses }),
@@ -156,6 +162,11 @@ export class KeptAttempt {
 
   private terminate(): void {
     if (this.killAtMs !== Infinity) return;
+    if (!this.exit && this.pids.size === 0) {
+      // A warm shell has yet to fork it.
+      this.terminateAtMs = 0;
+      return;
+    }
     this.killAtMs = performance.now() + GRACE_MS;
     this.leftProcesses = this.exit !== undefined && this.pids.size > 0;
     signalAll(this.pids, "SIGTERM");

@@ -6,18 +6,13 @@ import { Sign } from "../../core/attempts.ts";
 import { backendSuite } from "../backend.suite.ts";
 import type { Trial } from "../trial.fixture.ts";
 import { here } from "./keeper-link.ts";
-import { localTrial, NODE } from "./local.fixture.ts";
+import { keeperOf, localTrial, NODE } from "./local.fixture.ts";
 import { openLocal } from "./local.ts";
 import { Records } from "./records.ts";
 
 backendSuite("local", () => ({ open: (settings) => openLocal(settings, [NODE]) }), {
   suspends: true,
 });
-
-function keeperOf(trial: Trial): number {
-  const records = new Records(trial.recordsFolder);
-  return records.read(records.names("keeper")[0], "keeper")?.pid as number;
-}
 
 async function startWaiting(trial: Trial) {
   const launch = trial.start(`echo $$ >>pid; ${waitFor("go")}`);

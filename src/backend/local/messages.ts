@@ -14,7 +14,7 @@ export interface Start {
 /** From the controller to its keeper. They travel in groups. */
 export type Request = Start | { readonly kind: Steering | "forget"; readonly token: string };
 
-/** From a keeper to its controller. */
+/** From a keeper to its controller, also in groups. */
 export type Notice = { readonly token: string } & (
   | { readonly kind: "started"; readonly at: number }
   | { readonly kind: "ended"; readonly ending: Ending }

@@ -8,6 +8,8 @@ const TICKS_PER_SECOND = 100;
 
 /** Linux's processes. The fields of `stat` are numbered as in proc(5), less three. */
 export const procTable: ProcessTable = {
+  seesSessions: true,
+
   list: () => readdirSync("/proc").map(Number).filter(Number.isInteger),
 
   describe(pid) {

@@ -1,6 +1,6 @@
 export interface ProcessFacts {
   readonly parent: number;
-  /** The leader of its session, or where that cannot be seen, of its process group. */
+  /** The leader of its session, or without `seesSessions`, of its process group. */
   readonly leader: number;
   /** When it started, on the table's own clock. With its id, this names it for good. */
   readonly since: number;
@@ -10,6 +10,7 @@ export interface ProcessFacts {
 
 /** The machine's processes. Questions about one that has ended get empty answers. */
 export interface ProcessTable {
+  readonly seesSessions: boolean;
   /** Takes a new look. The other methods may answer as of the last one. */
   list(): number[];
   /** Nothing for a process that has ended, even if nobody has waited for it yet. */

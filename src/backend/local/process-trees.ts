@@ -42,13 +42,16 @@ export class ProcessTrees {
     this.notBefore = notBefore;
   }
 
-  /** Returns the attempt's processes, which each scan brings up to date. */
-  follow(token: string, leader: number | undefined): ReadonlySet<number> {
+  /**
+   * Returns the attempt's processes, which each scan brings up to date. A leader that is lent to
+   * the attempt is not among them.
+   */
+  follow(token: string, leader?: number, { isLent = false } = {}): ReadonlySet<number> {
     const pids = new Set<number>();
     this.members.set(token, pids);
     if (leader !== undefined) {
       this.tokenOfLeader.set(leader, token);
-      this.adopt(leader, token);
+      if (!isLent) this.adopt(leader, token);
     }
     return pids;
   }
@@ -105,7 +108,7 @@ export class ProcessTrees {
     this.owners.set(pid, "");
     const facts = this.table.describe(pid);
     if (!facts) this.isUnsettled = true;
-    if (!facts || facts.since < this.notBefore) return "";
+    if (!facts || facts.since < this.notBefore || this.tokenOfLeader.has(pid)) return "";
     const token =
       this.tokenOfLeader.get(facts.leader) ??
       (this.ownerOf(facts.parent) || this.table.tokenOf(pid) || "");

@@ -18,6 +18,7 @@ function ps(...words: string[]): string {
 
 /** The processes of a system without /proc, such as macOS. `ps` cannot tell shared pages apart. */
 export class PsTable implements ProcessTable {
+  readonly seesSessions: boolean = false;
   private rows = new Map<number, ProcessFacts & { heldBytes: number }>();
 
   list(): number[] {
