@@ -34,6 +34,9 @@ export interface Estimator<Settings, Model extends Fitted> {
   predict(model: Model, row: Float32Array, out: Float64Array): void;
 }
 
+/** So many are more likely a number to forecast, and would each cost trees or terms of their own. */
+const MOST_CLASSES = 1000;
+
 /** Checks the sizes and the weights, and for a classifier the classes. */
 export function toTraining(data: Dataset, classifies: boolean): Training {
   const { rows, columns } = data;
@@ -56,6 +59,11 @@ export function toTraining(data: Dataset, classifies: boolean): Training {
   }
   if (sum(weights) === 0) throw new RangeError("Every row has a weight of 0.");
   const classes = classifies ? (data.classes ?? largest + 1) : 0;
+  if (classes > MOST_CLASSES) {
+    throw new RangeError(
+      `${classes} classes are over the limit of ${MOST_CLASSES}. For a number, fit a quantile.`,
+    );
+  }
   return { rows, columns, features, targets, weights, classes };
 }
 

@@ -79,6 +79,12 @@ describe.each(CLASSIFIERS)("the classifier %j", (recipe) => {
     data.targets[7] = 0.5;
     expect(() => fit(recipe, data)).toThrow("Row 7 has the target 0.5");
   });
+
+  test("refuses targets that are whole numbers, but no classes", () => {
+    const data = clouds(10, 2, 1);
+    data.targets[7] = 86_400;
+    expect(() => fit(recipe, data)).toThrow("86401 classes are over the limit");
+  });
 });
 
 describe.each(ALL)("the estimator %j", (recipe) => {
@@ -99,9 +105,22 @@ describe.each(ALL)("the estimator %j", (recipe) => {
   });
 });
 
+test.each([
+  ["lda", 4001, 2],
+  ["elda", 88, 2],
+  ["logistic", 400, 10],
+] as const)("%s refuses %i columns of %i classes", (kind, columns, classes) => {
+  expect(() => fit({ kind }, clouds(20, classes, 1, columns))).toThrow("over the limit of 4000");
+});
+
+test("an unknown kind is refused by name", () => {
+  const recipe = { kind: "svm" } as unknown as Recipe;
+  expect(() => fit(recipe, clouds(10, 2, 1))).toThrow('There is no estimator "svm"');
+});
+
 test("a fit in the background gives the same models", async () => {
   const data = clouds(300, 3, 1);
-  const models = await fitInBackground(ALL.map((recipe) => ({ recipe, data })));
+  const models = await fitInBackground(ALL.map((recipe) => ({ recipe, data: clouds(300, 3, 1) })));
   expect(models.map((model) => predictAll(model, data))).toEqual(
     ALL.map((recipe) => predictAll(fit(recipe, data), data)),
   );

@@ -27,6 +27,10 @@ export interface Model extends Fitted {
 
 /** Blocks until the model is fitted, using every core if the data is large. */
 export function fit(recipe: Recipe, data: Dataset): Model {
+  if (!Object.hasOwn(ESTIMATORS, recipe.kind)) {
+    const kinds = Object.keys(ESTIMATORS).join(", ");
+    throw new RangeError(`There is no estimator "${recipe.kind}". Choose from ${kinds}.`);
+  }
   const estimator: Estimator<object, Fitted> = ESTIMATORS[recipe.kind];
   const given = Object.entries(recipe).filter(([, value]) => value !== undefined);
   const settings = { ...estimator.defaults, seed: 0, threads: availableParallelism() };

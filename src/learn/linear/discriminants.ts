@@ -10,11 +10,8 @@ import {
 import { fitScaling, type Scaling, scaled } from "../scaling.ts";
 import { softmax } from "../softmax.ts";
 import { Scatter } from "./scatter.ts";
-import { solve } from "./solve.ts";
+import { checkSolvable, solve } from "./solve.ts";
 import { countTerms, type LinearModel, predictLinear, type Terms, writeTerms } from "./terms.ts";
-
-/** Beyond this many terms, the covariance takes minutes to invert. */
-const MOST_TERMS = 4000;
 
 export interface DiscriminantSettings {
   /** Added to each standardised variance, so that constant or repeated columns do no harm. */
@@ -67,9 +64,7 @@ function fitLinear(
 ): LinearModel {
   const terms = { scaling: fitScaling(data), groups };
   const size = countTerms(terms);
-  if (size > MOST_TERMS) {
-    throw new RangeError(`${size} terms are over the limit of ${MOST_TERMS}. Use fewer columns.`);
-  }
+  checkSolvable(size);
   const means = classMeans(data, terms);
   const scatter = new Scatter(scratchWorkspace(threads, (data.rows * size * size) / 50), size);
   const total = sum(data.weights);

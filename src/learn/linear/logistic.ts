@@ -3,7 +3,7 @@ import { type Estimator, logClassShares, sum, type Training } from "../estimator
 import { fitScaling, standardise } from "../scaling.ts";
 import { softmax } from "../softmax.ts";
 import { Scatter } from "./scatter.ts";
-import { solve } from "./solve.ts";
+import { checkSolvable, solve } from "./solve.ts";
 import { type LinearModel, linearScore, predictLinear } from "./terms.ts";
 
 const MOST_STEPS = 50;
@@ -38,11 +38,12 @@ class Likelihood {
 
   constructor(data: Training, l2: number, threads: number) {
     const size = data.columns + 1;
+    this.#firstFree = data.classes === 2 ? 1 : 0;
+    checkSolvable(size * (data.classes - this.#firstFree));
     this.#data = data;
     this.#l2 = l2;
     this.#scatter = new Scatter(scratchWorkspace(threads, (data.rows * size * size) / 50), size);
     this.#terms = new Float64Array(size).fill(1);
-    this.#firstFree = data.classes === 2 ? 1 : 0;
   }
 
   byClass(values: Float64Array): Float64Array[] {
