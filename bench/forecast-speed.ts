@@ -44,14 +44,15 @@ function microsecondsFor(forecast: () => void): string[] {
 }
 
 askAll();
-const began = performance.now();
-const fitting = forecaster.takeRefit?.()?.inBackground();
-const heldMs = performance.now() - began;
-// The thread that fits does not keep a process alive.
-const waiting = setInterval(() => {}, 1000);
-engine.apply({ kind: "refitted", model: await fitting });
-clearInterval(waiting);
-console.log(`Refitting three models held the main thread for ${heldMs.toFixed(0)} ms.`);
+// The thread that fits does not keep a process alive, and this timer does.
+let [tickedAt, heldMs] = [performance.now(), 0];
+const ticking = setInterval(() => {
+  heldMs = Math.max(heldMs, performance.now() - tickedAt);
+  tickedAt = performance.now();
+}, 1);
+engine.apply({ kind: "refitted", model: await forecaster.takeRefit?.()?.inBackground() });
+clearInterval(ticking);
+console.log(`Refitting three models held the main thread for ${heldMs.toFixed(0)} ms at most.`);
 microsecondsFor(askAll);
 const lines = [
   ["Submission and chance of failing", ...microsecondsFor(submit)],

@@ -135,6 +135,19 @@ test("a fit in the background gives the same model, and the rule speaks until it
   expect(live.failureChance(0)).not.toBe(live.rule.failureChance(0));
 });
 
+test("a refit that had nothing to learn does not hold up the next", async () => {
+  const forecaster = new LearnedForecaster("boosted", {});
+  learnFrom(historyOfRows(steady(300)), forecaster);
+  const engine = new Engine({ nodes: [], abilities: new Set(), forecaster });
+  engine.apply({ kind: "submitted", request: jobRequest() });
+  forecaster.failureChance(0);
+  engine.apply({ kind: "refitted", model: await forecaster.takeRefit()?.inBackground() });
+  expect(forecaster.failureChance(0)).toBe(forecaster.rule.failureChance(0));
+
+  submitAfter(BUSY, forecaster, [REQUEST]);
+  expect(forecaster.failureChance(0)).not.toBe(forecaster.rule.failureChance(0));
+});
+
 test("the rule inside a fitted forecaster is the model called last", () => {
   const learned = new LearnedForecaster("lda", {});
   const { baseline } = walked(BUSY, learned, { baseline: learned.rule });

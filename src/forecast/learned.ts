@@ -4,7 +4,7 @@ import { OUTCOMES, type Outcome } from "../core/outcome.ts";
 import type { View } from "../core/policies.ts";
 import { Random } from "../core/random.ts";
 import { type Reason, reason } from "../core/reason.ts";
-import { fitInBackground } from "../learn/background.ts";
+import { type FitRequest, fitInBackground } from "../learn/background.ts";
 import { fit, type Model } from "../learn/models.ts";
 import type { Voice } from "./advice.ts";
 import { DriftGuard, type Opinions } from "./drift-guard.ts";
@@ -28,6 +28,7 @@ import {
   RUN_TIME,
   RUN_TIME_QUANTILES,
 } from "./models/questions.ts";
+import { allAtOnce, inTurns, type Steps } from "./models/steps.ts";
 import { isOfLimits } from "./pattern-odds.ts";
 import { isResized, isTelling } from "./siblings.ts";
 
@@ -62,8 +63,9 @@ export class LearnedForecaster extends LastForecaster {
   readonly #failureAtAge: Answerer;
   readonly #cancelAtAge: Answerer;
   readonly #answerers: readonly Answerer[];
-  /** The fits that have been handed out and have yet to come back. */
-  #orders: readonly Order[] = [];
+  #isRefitting = false;
+  /** For each fit that has been handed out and has yet to come back. */
+  readonly #installers: Order["install"][] = [];
 
   constructor(model: FittedModelName, settings: LearnedSettings) {
     super();
@@ -107,19 +109,21 @@ export class LearnedForecaster extends LastForecaster {
     const { now } = this.view;
     const examples = this.#examples;
     const isDue = (answerer: Answerer): boolean => answerer.isDue(examples, now);
-    if (this.#orders.length > 0 || !this.#answerers.some(isDue)) return undefined;
-    const orders = this.#answerers.filter(isDue).flatMap((due) => due.order(examples, now) ?? []);
-    if (orders.length === 0) return undefined;
-    this.#orders = orders;
+    if (this.#isRefitting || !this.#answerers.some(isDue)) return undefined;
+    this.#isRefitting = true;
+    const drafts = this.#answerers.filter(isDue).map((due) => due.order(examples, now));
+    const requests = this.#requestsOf(drafts);
     return {
-      now: () => orders.map(({ recipe, data }) => fit(recipe, data)),
-      inBackground: () => fitInBackground(orders.map(({ recipe, data }) => ({ recipe, data }))),
+      now: () => allAtOnce(requests).map(({ recipe, data }) => fit(recipe, data)),
+      inBackground: async () => fitInBackground(await inTurns(requests)),
     };
   }
 
   refitted(models: unknown): void {
-    for (const [index, order] of this.#orders.entries()) order.install((models as Model[])[index]);
-    this.#orders = [];
+    for (const [index, install] of this.#installers.splice(0).entries()) {
+      install((models as Model[])[index]);
+    }
+    this.#isRefitting = false;
   }
 
   override failureChance(job: JobId): number {
@@ -170,6 +174,17 @@ export class LearnedForecaster extends LastForecaster {
         ? "the model has lately done worse than the record of similar jobs, so that counts most"
         : "a model of {count} past attempts puts the risk at {modelShare}";
     return [...reasons, reason("model", wording, { count: this.#examples.seen, modelShare })];
+  }
+
+  *#requestsOf(drafts: readonly Steps<Order | undefined>[]): Steps<FitRequest[]> {
+    const requests: FitRequest[] = [];
+    for (const draft of drafts) {
+      const order = yield* draft;
+      if (order === undefined) continue;
+      requests.push({ recipe: order.recipe, data: order.data });
+      this.#installers.push(order.install);
+    }
+    return requests;
   }
 
   /** A dossier no longer describes a job that a remedy has resized. */

@@ -12,10 +12,14 @@ export interface FitRequest {
 
 /**
  * What `fit` gives for each request, worked out on a thread that then ends and frees its memory.
- * The data is copied before this returns. The thread does not keep the process alive.
+ * The features move to that thread, and are empty here afterwards. It does not keep the process alive.
  */
 export async function fitInBackground(requests: readonly FitRequest[]): Promise<Model[]> {
-  const worker = new Worker(WORKER, { workerData: requests, execArgv: [] });
+  if (requests.length === 0) return [];
+  const transferList = [
+    ...new Set(requests.map(({ data }) => data.features.buffer as ArrayBuffer)),
+  ];
+  const worker = new Worker(WORKER, { workerData: requests, transferList, execArgv: [] });
   const message = once(worker, "message");
   worker.unref();
   const [models] = await message;

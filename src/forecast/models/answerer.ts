@@ -3,8 +3,9 @@ import { Random } from "../../core/random.ts";
 import type { FitRequest } from "../../learn/background.ts";
 import { type Model, predict } from "../../learn/models.ts";
 import type { Dossier } from "../features/dossier.ts";
-import type { Examples } from "./examples.ts";
+import type { Example, Examples } from "./examples.ts";
 import type { Question } from "./questions.ts";
+import type { Steps } from "./steps.ts";
 import { drawTrainingSet, pickColumns } from "./training-set.ts";
 
 const FEWEST_NEW_EXAMPLES = 200;
@@ -60,20 +61,28 @@ export class Answerer {
     return this.isAsked && examples.seen >= this.#dueAtCount && now >= this.#dueAtTime;
   }
 
-  /** Undefined if the examples cannot teach anything yet, as when every job has completed. */
-  order(examples: Examples, now: number): Order | undefined {
+  /**
+   * Orders a fit on the examples as they are now, whenever its steps are taken. They give nothing
+   * if the examples cannot teach anything yet, as when every job has completed.
+   */
+  order({ all, seen }: Examples, now: number): Steps<Order | undefined> {
+    this.#postpone(seen, now);
+    return this.#prepare(all, seen, now);
+  }
+
+  *#prepare(examples: readonly Example[], seen: number, now: number): Steps<Order | undefined> {
     const question = this.#question;
-    this.#postpone(examples.seen, now);
-    const candidates = question.candidates(examples.all, now);
-    const random = new Random(this.#seed + examples.seen);
-    const set = drawTrainingSet(candidates, question.columns, question.mostRows, random);
+    const candidates = question.candidates(examples, now);
+    yield;
+    const random = new Random(this.#seed + seen);
+    const set = yield* drawTrainingSet(candidates, question.columns, question.mostRows, random);
     if (set === undefined) return undefined;
 
     const { data, columns } = set;
     const outcomes = question.isOfOutcomes ? [...new Set(data.targets)] : [];
     if (question.isOfOutcomes) data.targets.set(data.targets.map((one) => outcomes.indexOf(one)));
     return {
-      recipe: { ...question.recipe(data.rows, [...columns], examples.seen), seed: this.#seed },
+      recipe: { ...question.recipe(data.rows, [...columns], seen), seed: this.#seed },
       data,
       install: (model) => {
         this.#model = model;

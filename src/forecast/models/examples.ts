@@ -47,7 +47,8 @@ export class Examples {
   offer(dossier: Dossier, outcome: number, seconds: number, end: number): Example | undefined {
     const keptShare = ++this.seen > PLENTY ? keptShareOf(dossier, outcome, seconds) : 1;
     if (!this.#random.chance(keptShare)) return undefined;
-    const row = this.#next < this.#ring.length ? this.#ring[this.#next].row : this.#rows.next();
+    // A refit may still be drawing from the example that this one replaces, so its row is not reused.
+    const row = this.#rows.next();
     row.set(dossier.row);
     const example = { row, burst: dossier.burst, outcome, seconds, end, standsFor: 1 / keptShare };
     this.#ring[this.#next] = example;

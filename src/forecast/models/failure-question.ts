@@ -72,7 +72,7 @@ export function failureQuestion(model: FittedModelName, settings: FailureSetting
       const recent = examples.filter(({ end }) => end >= now - windowSeconds);
       const candidates = atSubmission(recent, weightOf, (example) => Number(hasFailed(example)));
       if (model !== "boosted") return candidates;
-      return { ...candidates, interests: Float64Array.from(recent, interestOf) };
+      return { ...candidates, interests: new Float64Array(recent.map(interestOf)) };
     },
     recipe: (rows, columns, seen) => recipeFor(model, rows, columns, seen),
   };

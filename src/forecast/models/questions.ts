@@ -68,7 +68,7 @@ export function atSubmission(
   targetOf: (example: Example) => number,
 ): Candidates {
   return {
-    weights: Float64Array.from(examples, weightOf),
+    weights: new Float64Array(examples.map(weightOf)),
     rowOf: (index) => examples[index].row,
     targetOf: (index) => targetOf(examples[index]),
   };
@@ -123,22 +123,31 @@ function stakeAt(ageSeconds: number): number {
   return Math.min(2, Math.sqrt(ageSeconds / (20 * MINUTE)));
 }
 
+/** No ladder begins more than one rung below the first age. */
+function mostRungs(seconds: number): number {
+  return (
+    2 + Math.ceil(Math.log(Math.max(1, seconds / FIRST_AGE_SECONDS)) / Math.log(AGE_RATIO)) || 0
+  );
+}
+
 /** Each example at every age that it reached, on a ladder that differs from one to the next. */
 function atAges(examples: readonly Example[], isHit: (example: Example) => boolean): Candidates {
-  const owners: number[] = [];
-  const ages: number[] = [];
-  const weights: number[] = [];
-  for (const [index, example] of examples.entries()) {
+  const room = examples.reduce((total, { seconds }) => total + mostRungs(seconds), 0);
+  const owners = new Int32Array(room);
+  const [ages, weights] = [new Float64Array(room), new Float64Array(room)];
+  let pairs = 0;
+  for (let index = 0; index < examples.length; index++) {
+    const example = examples[index];
     const evidence = evidenceIn(example);
     const first = FIRST_AGE_SECONDS * AGE_RATIO ** (((index * GOLDEN_SHARE) % 1) - 1);
     for (let age = first; age < example.seconds; age *= AGE_RATIO) {
-      owners.push(index);
-      ages.push(age);
-      weights.push(evidence * stakeAt(age));
+      owners[pairs] = index;
+      ages[pairs] = age;
+      weights[pairs++] = evidence * stakeAt(age);
     }
   }
   return {
-    weights: new Float64Array(weights),
+    weights: weights.subarray(0, pairs),
     rowOf: (pair) => atAge(examples[owners[pair]].row, ages[pair]),
     targetOf: (pair) => Number(isHit(examples[owners[pair]])),
   };

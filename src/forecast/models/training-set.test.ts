@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { Random } from "../../core/random.ts";
 import { sum } from "../../learn/estimator.ts";
+import { allAtOnce } from "./steps.ts";
 import { type Candidates, drawTrainingSet } from "./training-set.ts";
 
 const COUNT = 20_000;
@@ -18,18 +19,19 @@ test("a draw keeps every heavy row, and its weights undo its bias", () => {
     rows,
     targets,
     weights = [],
-  } = drawTrainingSet(CANDIDATES, COLUMNS, 2000, new Random(1))?.data ?? expect.unreachable();
+  } = allAtOnce(drawTrainingSet(CANDIDATES, COLUMNS, 2000, new Random(1)))?.data ??
+  expect.unreachable();
   expect(rows / 2000).toBeCloseTo(1, 1);
   expect(sum(targets)).toBe(COUNT / 100);
   expect(sum(weights) / sum(CANDIDATES.weights)).toBeCloseTo(1, 1);
 });
 
 test("columns that are constant or repeat another are left out", () => {
-  const set = drawTrainingSet(CANDIDATES, COLUMNS, COUNT, new Random(1));
+  const set = allAtOnce(drawTrainingSet(CANDIDATES, COLUMNS, COUNT, new Random(1)));
   expect(set?.columns).toEqual(Int32Array.of(1, 4));
 });
 
 test("there is nothing to learn from one outcome", () => {
   const alike = { ...CANDIDATES, targetOf: () => 0 };
-  expect(drawTrainingSet(alike, COLUMNS, COUNT, new Random(1))).toBeUndefined();
+  expect(allAtOnce(drawTrainingSet(alike, COLUMNS, COUNT, new Random(1)))).toBeUndefined();
 });

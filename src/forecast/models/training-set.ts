@@ -1,5 +1,6 @@
 import type { Random } from "../../core/random.ts";
 import type { Dataset } from "../../learn/estimator.ts";
+import type { Steps } from "./steps.ts";
 
 /** Rows that a model could be fitted on. A weight of 0 leaves one out. */
 export interface Candidates {
@@ -18,36 +19,47 @@ export interface TrainingSet {
 }
 
 const FEWEST_ROWS = 100;
+const INSPECTED_ROWS = 4000;
+const ROWS_PER_STEP = 4000;
 
 /** Draws about `mostRows` rows, the heavier the likelier, with weights that undo the bias. */
-export function drawTrainingSet(
+export function* drawTrainingSet(
   candidates: Candidates,
   offeredColumns: readonly number[],
   mostRows: number,
   random: Random,
-): TrainingSet | undefined {
+): Steps<TrainingSet | undefined> {
   const { interests } = candidates;
-  const claims = candidates.weights.map((weight, at) => weight * (interests?.[at] ?? 1));
+  const claims =
+    interests?.map((interest, at) => interest * candidates.weights[at]) ?? candidates.weights;
   const bar = claimThatIsAlwaysDrawn(claims, mostRows);
+  yield;
+  const drawn = draw(claims, bar, random);
+  if (drawn.length < FEWEST_ROWS) return undefined;
+  yield;
+  const columns = tellingColumns(candidates, drawn, offeredColumns);
+  if (columns.length === 0) return undefined;
+
+  const rows = drawn.length;
+  const features = new Float32Array(rows * columns.length);
+  const [targets, weights] = [new Float32Array(rows), new Float32Array(rows)];
+  for (let row = 0; row < rows; row++) {
+    if (row % ROWS_PER_STEP === 0) yield;
+    const candidate = drawn[row];
+    pickColumns(candidates.rowOf(candidate), columns, features, row * columns.length);
+    targets[row] = candidates.targetOf(candidate);
+    weights[row] = candidates.weights[candidate] * Math.max(1, bar / claims[candidate]);
+  }
+  if (targets.every((target) => target === targets[0])) return undefined;
+  return { data: { rows, columns: columns.length, features, targets, weights }, columns };
+}
+
+function draw(claims: Float64Array, bar: number, random: Random): number[] {
   const drawn: number[] = [];
   for (let candidate = 0; candidate < claims.length; candidate++) {
     if (claims[candidate] > bar * random.next()) drawn.push(candidate);
   }
-  if (drawn.length < FEWEST_ROWS) return undefined;
-  const columns = tellingColumns(candidates, drawn, offeredColumns);
-  const targets = Float32Array.from(drawn, (candidate) => candidates.targetOf(candidate));
-  if (columns.length === 0 || targets.every((target) => target === targets[0])) return undefined;
-
-  const features = new Float32Array(drawn.length * columns.length);
-  for (const [place, candidate] of drawn.entries()) {
-    pickColumns(candidates.rowOf(candidate), columns, features, place * columns.length);
-  }
-  const weights = Float32Array.from(
-    drawn,
-    (one) => candidates.weights[one] * Math.max(1, bar / claims[one]),
-  );
-  const data = { rows: drawn.length, columns: columns.length, features, targets, weights };
-  return { data, columns };
+  return drawn;
 }
 
 export function pickColumns(
@@ -64,7 +76,8 @@ function claimThatIsAlwaysDrawn(claims: Float64Array, mostRows: number): number 
   let [bar, certain] = [Infinity, -1];
   for (;;) {
     let [reaching, others, rest] = [0, 0, 0];
-    for (const claim of claims) {
+    for (let candidate = 0; candidate < claims.length; candidate++) {
+      const claim = claims[candidate];
       if (claim >= bar) reaching++;
       else if (claim > 0) {
         others++;
@@ -76,8 +89,6 @@ function claimThatIsAlwaysDrawn(claims: Float64Array, mostRows: number): number 
     [bar, certain] = [rest / (mostRows - reaching), reaching];
   }
 }
-
-const INSPECTED_ROWS = 4000;
 
 /** Leaves out the columns that are constant or repeat another, as many are in any one history. */
 function tellingColumns(
