@@ -5,6 +5,7 @@ import { DAY, formatDuration } from "../core/units.ts";
 import { openChunks } from "../history/input/open.ts";
 import { parseMoment } from "../history/moment.ts";
 import type { ReadOptions } from "../history/options.ts";
+import { rowsWhere } from "../history/order.ts";
 import { Sources } from "../history/read.ts";
 import { type Reading, Tally } from "../history/reading.ts";
 
@@ -76,7 +77,7 @@ async function keepSince(
   const { end, start, submit, outcome } = history;
   const isEarly = (row: number): boolean =>
     outcome[row] !== OUTCOME_CODES.unfinished && (end[row] || start[row] || submit[row]) < from;
-  const rows = Int32Array.from(outcome.keys()).filter((row) => !isEarly(row));
+  const rows = rowsWhere(history.length, (row) => !isEarly(row));
   if (rows.length === history.length) return history;
   if (rows.length === 0) {
     throw new InputError(

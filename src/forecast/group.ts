@@ -1,5 +1,5 @@
 import { OUTCOME_CODES } from "../core/outcome.ts";
-import { RecentSample } from "./recent-sample.ts";
+import { RecentSample, ringWith } from "./recent-sample.ts";
 
 const KEPT_OUTCOMES = 10;
 const KEPT_RUN_TIMES = 32;
@@ -14,16 +14,17 @@ export class Group {
   failureBits: number = 0;
   readonly runTimes: RecentSample = new RecentSample(KEPT_RUN_TIMES);
   readonly peaks: RecentSample = new RecentSample(KEPT_PEAKS);
-  readonly #outcomes: number[] = [];
-  readonly #seconds: number[] = [];
+  #outcomes: number[] = [];
+  #seconds: number[] = [];
 
   get recentCount(): number {
     return this.#outcomes.length;
   }
 
   addOutcome(outcome: number, seconds: number): void {
-    this.#seconds[this.endedCount % KEPT_OUTCOMES] = seconds;
-    this.#outcomes[this.endedCount++ % KEPT_OUTCOMES] = outcome;
+    const place = this.endedCount++ % KEPT_OUTCOMES;
+    this.#seconds = ringWith(this.#seconds, place, seconds);
+    this.#outcomes = ringWith(this.#outcomes, place, outcome);
     this.failureBits = (this.failureBits << 1) | (outcome === completed ? 0 : 1);
   }
 

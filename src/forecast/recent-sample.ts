@@ -6,10 +6,17 @@ const FAR_TAIL = 0.95;
 /** The quantile at which the whole margin is added to the largest value seen. */
 const MARGIN_QUANTILE = 0.99;
 
+/** Many groups never get a second value, and an array that grows from empty takes room for 17. */
+export function ringWith(ring: number[], place: number, value: number): number[] {
+  if (ring.length === 0) return [value];
+  ring[place] = value;
+  return ring;
+}
+
 /** The latest positive measurements of one quantity, of which some are only lower bounds. */
 export class RecentSample {
   /** In order of arrival, as a ring. A lower bound is stored negated. */
-  readonly #arrived: number[] = [];
+  #arrived: number[] = [];
   /** The same values in order of size, kept only once a quantile has been asked for. */
   #sorted: number[] | undefined;
   #next = 0;
@@ -35,7 +42,7 @@ export class RecentSample {
       for (; at > 0 && bySize(sorted[at - 1], signed) > 0; at--) sorted[at] = sorted[at - 1];
       sorted[at] = signed;
     }
-    this.#arrived[this.#next] = signed;
+    this.#arrived = ringWith(this.#arrived, this.#next, signed);
     this.#next = (this.#next + 1) % this.#capacity;
   }
 

@@ -196,7 +196,10 @@ export class HistoryBuilder {
 }
 
 export function hasAnyValue(column: ExtraColumn["values"]): boolean {
-  return column instanceof Float64Array
-    ? column.some((value) => !Number.isNaN(value))
-    : column.codes.some((code) => code !== 0);
+  if (column instanceof Float64Array) {
+    for (let row = 0; row < column.length; row++) if (!Number.isNaN(column[row])) return true;
+  } else {
+    for (let row = 0; row < column.codes.length; row++) if (column.codes[row] !== 0) return true;
+  }
+  return false;
 }

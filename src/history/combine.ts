@@ -3,9 +3,11 @@ import {
   type History,
   historyFrom,
   NUMBER_COLUMNS,
+  type NumberColumnName,
   type RecordedCapacity,
   TEXT_COLUMNS,
   type TextColumn,
+  type TextColumnName,
 } from "../core/history.ts";
 import { hasAnyValue, looksDated } from "./builder.ts";
 import { extraColumnName } from "./columns.ts";
@@ -14,17 +16,28 @@ import { checkAttemptCount } from "./limits.ts";
 
 type Values = ExtraColumn["values"];
 
-/** Only these rows of a history, in this order. */
+function picked<Column extends Float64Array | Int32Array | Uint8Array>(
+  column: Column,
+  rows: Int32Array,
+): Column {
+  const values = new (column.constructor as new (length: number) => Column)(rows.length);
+  for (let at = 0; at < rows.length; at++) values[at] = column[rows[at]];
+  return values;
+}
+
+/** Only these rows of a history, in this order. The time taken does not depend on the others. */
 export function selectRows(history: History, rows: Int32Array): History {
   const select = (values: Values): Values =>
     values instanceof Float64Array
-      ? Float64Array.from(rows, (row) => values[row])
-      : { codes: rows.map((row) => values.codes[row]), labels: values.labels };
-  const names = [...TEXT_COLUMNS, ...NUMBER_COLUMNS].filter((name) => hasAnyValue(history[name]));
+      ? picked(values, rows)
+      : { codes: picked(values.codes, rows), labels: values.labels };
+  const columns = [...TEXT_COLUMNS, ...NUMBER_COLUMNS].flatMap((name) => {
+    const values = select(history[name]);
+    return name === "job" || hasAnyValue(values) ? [[name, values]] : [];
+  });
   return historyFrom({
-    ...Object.fromEntries(names.map((name) => [name, select(history[name])])),
-    job: select(history.job) as TextColumn,
-    outcome: Uint8Array.from(rows, (row) => history.outcome[row]),
+    ...Object.fromEntries(columns),
+    outcome: picked(history.outcome, rows),
     extras: history.extras.map((extra) => ({ ...extra, values: select(extra.values) })),
     hasDates: history.hasDates,
     capacity: history.capacity,
@@ -52,17 +65,16 @@ export function joinHistories(parts: readonly History[]): History {
       if (column === undefined || column instanceof Float64Array) continue;
       const recoded = new Int32Array(column.labels.size);
       for (let code = 1; code < recoded.length; code++) {
-        const bytes = Buffer.from(column.labels.label(code));
-        recoded[code] = labels[areJobs ? "append" : "intern"](bytes, 0, bytes.length);
+        const text = column.labels.label(code);
+        recoded[code] = areJobs ? labels.appendText(text) : labels.internText(text);
       }
-      codes.set(
-        column.codes.map((code) => recoded[code]),
-        offsets[index],
-      );
+      codes.set(picked(recoded, column.codes), offsets[index]);
     }
     return { codes, labels };
   };
 
+  const isPresent = (name: NumberColumnName | TextColumnName): boolean =>
+    parts.some((part) => hasAnyValue(part[name]));
   const outcome = new Uint8Array(length);
   for (const [index, part] of parts.entries()) outcome.set(part.outcome, offsets[index]);
   const extras = new Map(
@@ -70,10 +82,13 @@ export function joinHistories(parts: readonly History[]): History {
   );
   const joined = historyFrom({
     ...Object.fromEntries(
-      NUMBER_COLUMNS.map((name) => [name, joinNumbers(parts.map((part) => part[name]))]),
+      NUMBER_COLUMNS.filter(isPresent).map((name) => [
+        name,
+        joinNumbers(parts.map((part) => part[name])),
+      ]),
     ),
     ...Object.fromEntries(
-      TEXT_COLUMNS.filter((name) => name !== "job").map((name) => [
+      TEXT_COLUMNS.filter((name) => name !== "job" && isPresent(name)).map((name) => [
         name,
         joinTexts(parts.map((part) => part[name])),
       ]),

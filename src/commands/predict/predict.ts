@@ -10,7 +10,7 @@ import { Engine } from "../../engine/engine.ts";
 import { HIGH, LOW, MEDIAN } from "../../forecast/advice.ts";
 import { createForecaster, MODEL_NAMES } from "../../forecast/forecasters.ts";
 import { isStateFolder, journalHistory } from "../../journal/history.ts";
-import { learnFrom } from "../learn-history.ts";
+import { bearingOn, learnFrom } from "../learn-history.ts";
 import { type HistoryOptions, loadHistory } from "../load-history.ts";
 import { refitNow } from "../walk/walk.ts";
 import { adviceLines, advisedLimits } from "./advice.ts";
@@ -34,7 +34,7 @@ export async function predict(options: PredictOptions): Promise<Prediction> {
   const { jobs, model = MODEL_NAMES[0], seed } = options;
   const forecaster = createForecaster(model, { seed });
   const batch = typeof jobs === "string" ? await readBatch(jobs) : jobs;
-  const histories = await historiesFor(options);
+  const histories = (await historiesFor(options)).map((history) => bearingOn(batch.jobs, history));
   options.onProgress?.("Learning from the history");
   const now = Math.max(...histories.map((history) => learnFrom(history, forecaster)));
 

@@ -36,7 +36,7 @@ export interface JobForecast {
 
 export interface Prediction {
   model: string;
-  /** How many attempts the histories hold. */
+  /** How many attempts were learned from: all, unless a history is long. */
   learnedFrom: number;
   jobs: number;
   expectedFailures: number;

@@ -52,7 +52,7 @@ const DEFAULT_TOP = 10;
 export function analyseHistory(history: History, options: AnalysisOptions = {}): Analysis {
   const { top = DEFAULT_TOP, periods } = options;
   const books = new Books(history, options, options.measure);
-  const workloads = new Workloads(books);
+  const workloads = new Workloads(history);
   const comparison = periods && comparisonOf(books, workloads.byTime, periods);
 
   const sums = new OutcomeSums(books, 1);

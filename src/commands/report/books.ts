@@ -3,6 +3,7 @@ import { type History, runSeconds } from "../../core/history.ts";
 import type { Outcome } from "../../core/outcome.ts";
 import { GIB, HOUR } from "../../core/units.ts";
 import { extraNumbers } from "../../history/columns.ts";
+import { momentOf } from "../../history/order.ts";
 import { type Expense, expenseOf, type Rates } from "../rates.ts";
 
 /** Hours are what was held, whether or not it was used. An unknown request adds none. */
@@ -71,11 +72,8 @@ export class Books {
     }
   }
 
-  /** When an attempt was submitted, or else the earliest moment known of it, or NaN. */
   moment(row: number): number {
-    const { submit, start, end } = this.history;
-    if (!Number.isNaN(submit[row])) return submit[row];
-    return Number.isNaN(start[row]) ? end[row] : start[row];
+    return momentOf(this.history, row);
   }
 
   amount(sums: Partial<Record<Measure, number>>): Amount {

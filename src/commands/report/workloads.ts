@@ -1,6 +1,6 @@
 import { abbreviate } from "../../core/abbreviate.ts";
 import { type History, type TextColumn, textAt } from "../../core/history.ts";
-import type { Books } from "./books.ts";
+import { rowsByMoment } from "../../history/order.ts";
 import { countInWords } from "./proposal.ts";
 
 /** Similar jobs: those of one owner under one name. A part that is not known is left out. */
@@ -28,20 +28,6 @@ function sortedBy({ codes, labels }: TextColumn, rows: Int32Array): Int32Array {
   return sorted;
 }
 
-function inTimeOrder(books: Books): Int32Array {
-  const rows = new Int32Array(books.history.length);
-  let isSorted = true;
-  for (let row = 0; row < rows.length; row++) {
-    rows[row] = row;
-    if (row > 0 && books.moment(row) < books.moment(row - 1)) isSorted = false;
-  }
-  if (isSorted) return rows;
-  // Histories are nearly sorted, which an Array's sort makes use of and a typed array's does not.
-  const timeOf = (row: number): number => books.moment(row) || 0;
-  rows.set(Array.from(rows).sort((one, other) => timeOf(one) - timeOf(other)));
-  return rows;
-}
-
 /** A history's rows, gathered by owner, then by name, then in order of submission. */
 export class Workloads {
   readonly count: number;
@@ -56,13 +42,12 @@ export class Workloads {
   readonly #ownerKind: "user" | "account" | "queue";
   readonly #history: History;
 
-  constructor(books: Books) {
-    const { history } = books;
+  constructor(history: History) {
     this.#history = history;
     this.#ownerKind =
       (["user", "account"] as const).find((kind) => history[kind].labels.size > 1) ?? "queue";
     this.owner = history[this.#ownerKind];
-    this.byTime = inTimeOrder(books);
+    this.byTime = rowsByMoment(history);
     this.order = sortedBy(this.owner, sortedBy(history.name, this.byTime));
     this.ofRow = new Int32Array(history.length);
 

@@ -1,5 +1,7 @@
 import { type History, runSeconds, textAt } from "../../core/history.ts";
 import { OUTCOME_CODES } from "../../core/outcome.ts";
+import { rowsWhere, sortRows } from "../../history/order.ts";
+import { checkKindsOfJob } from "./limits.ts";
 
 /** When each row's attempt was submitted, started and ended. NaN: it never did. */
 export interface Timeline {
@@ -17,6 +19,7 @@ type Times = Pick<Timeline, "submit" | "start" | "end">;
 const isKnown = (time: number): boolean => !Number.isNaN(time);
 
 export function timelineOf(history: History): Timeline {
+  checkKindsOfJob(history);
   const times = {
     submit: history.submit.slice(),
     start: history.start.slice(),
@@ -35,10 +38,8 @@ export function timelineOf(history: History): Timeline {
     const [oneId, otherId] = [textAt(history.job, one), textAt(history.job, other)];
     return oneId.length - otherId.length || Number(oneId > otherId) - Number(oneId < otherId);
   };
-  const rows = new Int32Array(history.length)
-    .map((_, row) => row)
-    .filter((row) => isKnown(submit[row]))
-    .sort((one, other) => submit[one] - submit[other] || byId(one, other) || one - other);
+  const rows = rowsWhere(history.length, (row) => isKnown(submit[row]));
+  sortRows(rows, (one, other) => submit[one] - submit[other] || byId(one, other));
   return { ...times, rows, assumedStarts };
 }
 
@@ -77,10 +78,9 @@ function delayRetries(history: History, { submit, start, end }: Times): void {
   const { codes, labels } = history.job;
   const attemptCounts = new Int32Array(labels.size);
   for (const code of codes) attemptCounts[code]++;
-  const repeated: number[] = [];
-  for (const [row, code] of codes.entries()) if (attemptCounts[code] > 1) repeated.push(row);
+  const repeated = rowsWhere(history.length, (row) => attemptCounts[codes[row]] > 1);
   const order = (row: number): number => (isKnown(start[row]) ? start[row] : Number.MAX_VALUE);
-  repeated.sort((one, other) => codes[one] - codes[other] || order(one) - order(other));
+  sortRows(repeated, (one, other) => codes[one] - codes[other] || order(one) - order(other));
   for (let at = 1; at < repeated.length; at++) {
     const [earlier, row] = [repeated[at - 1], repeated[at]];
     if (codes[earlier] !== codes[row] || !(end[earlier] > submit[row])) continue;

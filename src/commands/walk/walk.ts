@@ -5,6 +5,7 @@ import { fillRequest } from "../../core/history-request.ts";
 import { type AttemptId, type JobId, jobRequest } from "../../core/jobs.ts";
 import { OUTCOMES } from "../../core/outcome.ts";
 import { Engine } from "../../engine/engine.ts";
+import { rowsWhere, sortRows } from "../../history/order.ts";
 import type { Timeline } from "./timeline.ts";
 
 /** Hears of each event once the forecaster has. */
@@ -59,11 +60,9 @@ export class Walk {
   }
 
   #jobsInOrderOf(times: Float64Array): Int32Array {
-    const timeByJob = Float64Array.from(this.#timeline.rows, (row) => times[row]);
-    return this.#timeline.rows
-      .map((_, job) => job)
-      .filter((job) => !Number.isNaN(timeByJob[job]))
-      .sort((one, other) => timeByJob[one] - timeByJob[other] || one - other);
+    const { rows } = this.#timeline;
+    const jobs = rowsWhere(rows.length, (job) => !Number.isNaN(times[rows[job]]));
+    return sortRows(jobs, (one, other) => times[rows[one]] - times[rows[other]]);
   }
 
   #submit(job: JobId, witness: Witness): void {

@@ -104,8 +104,7 @@ export class Kinships {
   }
 
   #record(kinship: number, first: number, second: number = 0, third: number = 0): number {
-    return this.records.recordAt(
-      this.#index.begin(kinship).and(first).and(second).and(third).intern(),
-    );
+    const slot = this.#index.begin(kinship).and(first).and(second).and(third).intern();
+    return this.records.recordAt(slot, kinship < CLOSE_KINSHIPS);
   }
 }

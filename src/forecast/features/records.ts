@@ -64,6 +64,10 @@ const COUNTS = [
   Field.leaning,
   Field.leaningWeight,
 ];
+const BLANK_OF_CLOSE_KIN = Float64Array.from(FIELDS, (_, field) =>
+  COUNTS.includes(field) ? 0 : NaN,
+);
+const BLANK = BLANK_OF_CLOSE_KIN.subarray(0, Field.open);
 /** An attempt that used this share of its limit ran into it, whatever its outcome is called. */
 const AT_LIMIT = 0.98;
 /** An attempt that ends within this time hardly began its work. */
@@ -84,22 +88,29 @@ export interface Ending {
 /** The running records of groups of jobs. A record is an offset into `values`; NaN is unknown. */
 export class Records {
   values: Float64Array = new Float64Array(64 * FIELDS.length);
+  /** By slot: its record. The one after the last is where the next will begin. */
+  #starts = new Int32Array(64);
   #count = 0;
 
   /** Slots must be new in order, as a `KeyIndex` gives them. */
-  recordAt(slot: number): number {
-    const record = slot * FIELDS.length;
+  recordAt(slot: number, isOfCloseKin: boolean): number {
+    const record = this.#starts[slot];
     if (slot < this.#count) return record;
-    if (record === this.values.length) this.values = widened(this.values, 2 * record);
-    this.#count++;
-    this.values.fill(NaN, record, record + FIELDS.length);
-    for (const field of COUNTS) this.values[record + field] = 0;
+    const blank = isOfCloseKin ? BLANK_OF_CLOSE_KIN : BLANK;
+    const end = record + blank.length;
+    if (end > this.values.length) this.values = widened(this.values, 2 * end);
+    if (++this.#count === this.#starts.length)
+      this.#starts = widened(this.#starts, 2 * this.#count);
+    this.values.set(blank, record);
+    this.#starts[this.#count] = end;
     return record;
   }
 
   /** The jobs that were open belong to an engine that is gone. */
   closeAll(): void {
-    for (let record = 0; record < this.#count * FIELDS.length; record += FIELDS.length) {
+    for (let slot = 0; slot < this.#count; slot++) {
+      const record = this.#starts[slot];
+      if (this.#starts[slot + 1] - record === BLANK.length) continue;
       this.values[record + Field.open] = this.values[record + Field.running] = 0;
     }
   }
