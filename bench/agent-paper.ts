@@ -8,7 +8,7 @@ import {
   train,
 } from "../dist/commands/index.js";
 import { loadSchedule } from "../dist/commands/policies.js";
-import { simulationOf } from "../dist/commands/train/trial.js";
+import { simulationOf } from "../dist/commands/train/simulation.js";
 import { DAY, GIB } from "../dist/core/units.js";
 import { sum } from "../dist/learn/estimator.js";
 import { table } from "../dist/view/terminal.js";

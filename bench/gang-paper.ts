@@ -1,7 +1,7 @@
 // The experiment of Natarajan's paper on dynamic cloud backfilling, and its schedules on real logs.
 // The paper gives no job sizes, so those here are ours, and only orderings and ratios compare.
 import { type History, replay } from "../dist/commands/index.js";
-import { simulationOf } from "../dist/commands/train/trial.js";
+import { simulationOf } from "../dist/commands/train/simulation.js";
 import { type HistoryRow, historyOfRows } from "../dist/core/history-rows.js";
 import { TIER_CODES } from "../dist/core/outcome.js";
 import { Random } from "../dist/core/random.js";

@@ -1,20 +1,13 @@
 // `npm run bench -- report [--ten-million]`: `forestall report` beside an equivalent pandas script.
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { formatSize } from "../dist/core/units.js";
 import { formatCount, table } from "../dist/view/terminal.js";
 import { median, outPath, peerPython, type Timing, timeCommand, timeForestall } from "./measure.ts";
-import { BAD_NODE, writeSacctDump } from "./report/sacct-dump.ts";
+import { BAD_NODE, sacctDump } from "./report/sacct-dump.ts";
 
 const PEER = fileURLToPath(new URL("report/pandas_report.py", import.meta.url));
 const ROUNDS = 3;
-
-function dump(jobCount: number): string {
-  const path = outPath(`sacct-${jobCount}.txt`);
-  if (!existsSync(path)) writeSacctDump(path, jobCount);
-  return path;
-}
 
 /** A race counts only if both give the same answer. */
 function checkAgreement(ours: Timing, theirs: Timing): void {
@@ -45,12 +38,12 @@ function line(jobCount: number, program: string, timings: Timing[]): string[] {
 }
 
 const report = (jobCount: number): Timing =>
-  timeForestall(["report", dump(jobCount), "--json", "--html", outPath("report.html")]);
+  timeForestall(["report", sacctDump(jobCount), "--json", "--html", outPath("report.html")]);
 
 const lines = [100, 1_000_000].flatMap((jobCount) => {
   const rounds = Array.from({ length: ROUNDS }, () => ({
     ours: report(jobCount),
-    theirs: timeCommand([peerPython(), PEER, dump(jobCount)]),
+    theirs: timeCommand([peerPython(), PEER, sacctDump(jobCount)]),
   }));
   checkAgreement(rounds[0].ours, rounds[0].theirs);
   return [

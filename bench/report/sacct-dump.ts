@@ -1,7 +1,8 @@
 // A synthetic `sacct -P` dump with step rows: sweeps and single jobs of many users, every ending,
 // and one bad node.
-import { closeSync, openSync, renameSync, writeSync } from "node:fs";
+import { closeSync, existsSync, openSync, renameSync, writeSync } from "node:fs";
 import { Random } from "../../dist/core/random.js";
+import { outPath } from "../measure.ts";
 
 const HEADER =
   "JobID|JobName|User|Account|Partition|State|ExitCode|Submit|Start|End|Elapsed|Timelimit|" +
@@ -79,7 +80,7 @@ function jobRows(
   );
 }
 
-export function writeSacctDump(path: string, jobCount: number): void {
+function writeSacctDump(path: string, jobCount: number): void {
   const random = new Random(1);
   const workloads = Array.from({ length: Math.ceil(jobCount / 50) }, (_, index) =>
     drawWorkload(random, index),
@@ -102,4 +103,11 @@ export function writeSacctDump(path: string, jobCount: number): void {
   }
   closeSync(file);
   renameSync(`${path}.part`, path);
+}
+
+/** The path of a dump of so many jobs, which is written once. */
+export function sacctDump(jobCount: number): string {
+  const path = outPath(`sacct-${jobCount}.txt`);
+  if (!existsSync(path)) writeSacctDump(path, jobCount);
+  return path;
 }
