@@ -74,7 +74,7 @@ function digestOf(line: string, variables: Readonly<Record<string, string>>): nu
 }
 
 /** The end of an attempt's log, or nothing if someone has removed it. */
-export function readLogTail(path: string): string {
+export function readLogTail(path: string, bytes: number = TAIL_BYTES): string {
   let file: number;
   try {
     file = openSync(path, "r");
@@ -83,7 +83,7 @@ export function readLogTail(path: string): string {
   }
   try {
     const { size } = fstatSync(file);
-    const tail = Buffer.allocUnsafe(Math.min(size, TAIL_BYTES));
+    const tail = Buffer.allocUnsafe(Math.min(size, bytes));
     return tail.toString("utf8", 0, readSync(file, tail, 0, tail.length, size - tail.length));
   } finally {
     closeSync(file);

@@ -26,19 +26,19 @@ export class Trial {
   readonly events: BackendEvent[] = [];
   readonly said: string[] = [];
   readonly failures: Error[] = [];
-  private readonly setUp: TrialSetUp;
-  private readonly launches: Launch[] = [];
-  private current: Backend | undefined;
+  readonly #setUp: TrialSetUp;
+  readonly #launches: Launch[] = [];
+  #current: Backend | undefined;
 
   constructor(setUp: TrialSetUp) {
-    this.setUp = setUp;
+    this.#setUp = setUp;
     this.folder = setUp.folder ?? scratchFolder();
-    onTestFinished(() => this.tidy());
+    onTestFinished(() => this.#tidy());
   }
 
   get backend(): Backend {
-    if (!this.current) throw new Error("The backend is not open.");
-    return this.current;
+    if (!this.#current) throw new Error("The backend is not open.");
+    return this.#current;
   }
 
   get recordsFolder(): string {
@@ -47,25 +47,25 @@ export class Trial {
 
   async open(live: Launch[] = []): Promise<this> {
     mkdirSync(this.recordsFolder, { recursive: true });
-    this.current = await this.setUp.open({
+    this.#current = await this.#setUp.open({
       folder: this.recordsFolder,
       batchToken: this.batchToken,
       report: (event) => this.events.push({ ...event }),
       say: (message) => this.said.push(message),
       fail: (error) => this.failures.push(error),
     });
-    await this.current.reconcile(live);
+    await this.#current.reconcile(live);
     return this;
   }
 
   async close(): Promise<void> {
     const backend = this.backend;
-    this.current = undefined;
+    this.#current = undefined;
     await backend.close();
   }
 
   launch(run: string, given: Partial<Launch> = {}, command: Partial<Command> = {}): Launch {
-    const attempt = this.launches.length;
+    const attempt = this.#launches.length;
     const token = `${this.batchToken}-${attempt}`;
     const launch = {
       attempt,
@@ -73,7 +73,7 @@ export class Trial {
       key: `job-${attempt}`,
       name: "job",
       number: 1,
-      command: { run, folder: this.folder, env: {}, ...this.setUp.command, ...command },
+      command: { run, folder: this.folder, env: {}, ...this.#setUp.command, ...command },
       cpus: 1,
       memoryBytes: 0,
       gpus: 0,
@@ -86,7 +86,7 @@ export class Trial {
       logPath: join(this.folder, `${token}.log`),
       ...given,
     };
-    this.launches.push(launch);
+    this.#launches.push(launch);
     return launch;
   }
 
@@ -106,11 +106,11 @@ export class Trial {
 
   async until(what: string, isSo: () => unknown): Promise<void> {
     const check = (): unknown => {
-      this.setUp.advance?.();
+      this.#setUp.advance?.();
       if (this.failures.length > 0) throw this.failures[0];
       return isSo();
     };
-    await until(what, check, this.setUp.patienceSeconds);
+    await until(what, check, this.#setUp.patienceSeconds);
   }
 
   seen<Kind extends BackendEvent["kind"]>(kind: Kind, { attempt }: Launch) {
@@ -139,12 +139,12 @@ export class Trial {
     writeFileSync(resolve(this.folder, name), text);
   }
 
-  private async tidy(): Promise<void> {
-    if (!this.current) return;
-    const live = this.launches.filter((launch) => this.seen("started", launch));
-    this.order(...this.launches.map(({ attempt }) => ({ kind: "stop" as const, attempt })));
+  async #tidy(): Promise<void> {
+    if (!this.#current) return;
+    const live = this.#launches.filter((launch) => this.seen("started", launch));
+    this.order(...this.#launches.map(({ attempt }) => ({ kind: "stop" as const, attempt })));
     if (this.failures.length === 0) await Promise.all(live.map((launch) => this.ended(launch)));
-    this.backend.forget(this.launches.map(({ attempt }) => attempt));
+    this.backend.forget(this.#launches.map(({ attempt }) => attempt));
     await this.close();
   }
 }

@@ -57,25 +57,25 @@ function delegatingFolder(own: string): string | undefined {
 export class Cgroup {
   /** A process joins by writing 0 to this file. */
   readonly entrance: string;
-  private readonly folder: string;
-  private readonly version: 1 | 2;
+  readonly #folder: string;
+  readonly #version: 1 | 2;
 
   constructor(home: CgroupHome, token: string) {
-    this.version = home.version;
-    this.folder = join(home.folder, `forestall-${token}`);
-    this.entrance = join(this.folder, FILES[home.version].entrance);
+    this.#version = home.version;
+    this.#folder = join(home.folder, `forestall-${token}`);
+    this.entrance = join(this.#folder, FILES[home.version].entrance);
   }
 
   /** Whether it could be made, on a kernel that counts its memory kills. */
   create(limitBytes: number): boolean {
     try {
-      mkdirSync(this.folder, { recursive: true });
+      mkdirSync(this.#folder, { recursive: true });
       const limit = String(Math.ceil(limitBytes));
-      writeFileSync(join(this.folder, FILES[this.version].limit), limit);
+      writeFileSync(join(this.#folder, FILES[this.#version].limit), limit);
       // With swap to spill into, a job over its limit would crawl instead of failing.
       const [swapFile, swapLimit] =
-        this.version === 1 ? ["memory.memsw.limit_in_bytes", limit] : ["memory.swap.max", "0"];
-      const swapPath = join(this.folder, swapFile);
+        this.#version === 1 ? ["memory.memsw.limit_in_bytes", limit] : ["memory.swap.max", "0"];
+      const swapPath = join(this.#folder, swapFile);
       if (existsSync(swapPath)) writeFileSync(swapPath, swapLimit);
       if (this.memoryKills() >= 0) return true;
     } catch {
@@ -86,11 +86,14 @@ export class Cgroup {
   }
 
   memoryKills(): number {
-    return numberAfter("oom_kill ", readSystemFile(join(this.folder, FILES[this.version].events)));
+    return numberAfter(
+      "oom_kill ",
+      readSystemFile(join(this.#folder, FILES[this.#version].events)),
+    );
   }
 
   pids(): number[] {
-    return readSystemFile(join(this.folder, "cgroup.procs"))
+    return readSystemFile(join(this.#folder, "cgroup.procs"))
       .split("\n")
       .map(Number)
       .filter(Boolean);
@@ -98,7 +101,7 @@ export class Cgroup {
 
   remove(): void {
     try {
-      rmdirSync(this.folder);
+      rmdirSync(this.#folder);
     } catch {
       // It was never made, or the job made cgroups of its own in it. Empty ones do no harm.
     }

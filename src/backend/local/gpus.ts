@@ -11,8 +11,8 @@ export function visibleGpus(): string[] | undefined {
 
 /** Deals the machine's GPUs out to its nodes, and a node's to its attempts. */
 export class GpuPool {
-  private readonly devicesOfNode = new Map<string, string[]>();
-  private readonly holders = new Map<string, number>();
+  readonly #devicesOfNode = new Map<string, string[]>();
+  readonly #holders = new Map<string, number>();
 
   constructor(nodes: readonly NodeSpec[]) {
     const counted = nodes.filter((node) => node.gpus > 0 && Number.isFinite(node.gpus));
@@ -25,22 +25,22 @@ export class GpuPool {
       );
     }
     const devices = visible ?? Array.from({ length: total }, (_, index) => String(index));
-    for (const node of counted) this.devicesOfNode.set(node.name, devices.splice(0, node.gpus));
+    for (const node of counted) this.#devicesOfNode.set(node.name, devices.splice(0, node.gpus));
   }
 
   /** The least used devices of the attempt's nodes; nothing on a machine without GPUs. */
   choose(launch: Launch): string[] | undefined {
-    if (this.devicesOfNode.size === 0) return undefined;
+    if (this.#devicesOfNode.size === 0) return undefined;
     return launch.nodes
-      .flatMap((node) => this.devicesOfNode.get(node) ?? [])
-      .sort((one, other) => (this.holders.get(one) ?? 0) - (this.holders.get(other) ?? 0))
+      .flatMap((node) => this.#devicesOfNode.get(node) ?? [])
+      .sort((one, other) => (this.#holders.get(one) ?? 0) - (this.#holders.get(other) ?? 0))
       .slice(0, Math.ceil(launch.gpus));
   }
 
   /** Counts an attempt in, with 1, or out, with -1. */
   hold(devices: readonly string[] | undefined, change: 1 | -1): void {
     for (const device of devices ?? []) {
-      this.holders.set(device, (this.holders.get(device) ?? 0) + change);
+      this.#holders.set(device, (this.#holders.get(device) ?? 0) + change);
     }
   }
 }

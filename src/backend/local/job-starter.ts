@@ -73,11 +73,11 @@ function spawnShell(
 
 /** Starts attempts' commands, each in a session that no other attempt is in. */
 export class JobStarter {
-  private readonly shells: WarmShells;
+  readonly #shells: WarmShells;
 
   /** Warm shells need `seesSessions`, since their jobs are in process groups of their own. */
   constructor(keeperId: string, seesSessions: boolean) {
-    this.shells = new WarmShells(seesSessions ? BASH : undefined, keeperId);
+    this.#shells = new WarmShells(seesSessions ? BASH : undefined, keeperId);
   }
 
   /** The output goes to the attempt's log, which is open as `log`. */
@@ -89,13 +89,13 @@ export class JobStarter {
   ): Session {
     const setting = settingOf(start, cgroup);
     const script = subshellScript(start, setting);
-    const shell = script && this.shells.borrow(script);
+    const shell = script && this.#shells.borrow(script);
     if (!shell) return spawnShell(start, setting, log, onExit);
     shell.run(script, onExit);
-    return { leader: shell.pid, giveBack: () => this.shells.giveBack(shell) };
+    return { leader: shell.pid, giveBack: () => this.#shells.giveBack(shell) };
   }
 
   close(): Promise<void> {
-    return this.shells.close();
+    return this.#shells.close();
   }
 }

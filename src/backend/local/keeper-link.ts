@@ -30,27 +30,27 @@ export interface KeeperListener {
 /** A controller's line to its own keeper, which is in a session of its own and so outlives it. */
 export class KeeperLink {
   readonly id: string = randomBytes(6).toString("hex");
-  private readonly child: ChildProcess;
-  private readonly gone: Promise<unknown>;
-  private requests: Request[] = [];
-  private isClosed = false;
+  readonly #child: ChildProcess;
+  readonly #gone: Promise<unknown>;
+  #requests: Request[] = [];
+  #isClosed = false;
 
   constructor(folder: string, table: ProcessTable, listener: KeeperListener) {
     const { id } = this;
-    this.child = spawn(process.execPath, [...SMALL_HEAP, fileURLToPath(ENTRY), folder, id], {
+    this.#child = spawn(process.execPath, [...SMALL_HEAP, fileURLToPath(ENTRY), folder, id], {
       cwd: "/",
       detached: true,
       stdio: ["ignore", "ignore", "ignore", "ipc"],
     });
-    this.child.on("message", (notices: Notice[]) => {
-      if (!this.isClosed) for (const notice of notices) listener.hear(notice);
+    this.#child.on("message", (notices: Notice[]) => {
+      if (!this.#isClosed) for (const notice of notices) listener.hear(notice);
     });
-    this.gone = new Promise<string>((resolve) => {
-      this.child.on("error", (error) => resolve(error.message));
-      this.child.on("exit", (code, signal) => resolve(signal ?? `exit status ${code}`));
-    }).then((cause) => this.isClosed || listener.mourn(cause));
+    this.#gone = new Promise<string>((resolve) => {
+      this.#child.on("error", (error) => resolve(error.message));
+      this.#child.on("exit", (code, signal) => resolve(signal ?? `exit status ${code}`));
+    }).then((cause) => this.#isClosed || listener.mourn(cause));
 
-    const { pid = 0 } = this.child;
+    const { pid = 0 } = this.#child;
     try {
       table.list();
       const since = table.describe(pid)?.since ?? 0;
@@ -63,23 +63,23 @@ export class KeeperLink {
 
   /** Requests wait for `flush`, so that those that are not urgent cost no message of their own. */
   add(request: Request): void {
-    this.requests.push(request);
+    this.#requests.push(request);
   }
 
   async flush(): Promise<void> {
-    const { requests, child } = this;
+    const [requests, child] = [this.#requests, this.#child];
     if (requests.length === 0 || !child.connected) return;
-    this.requests = [];
+    this.#requests = [];
     // A failure to send means that the keeper has ended, which its exit reports.
     await new Promise((resolve) => child.send(requests, resolve));
   }
 
   /** Lets the keeper go. One that has nothing left to keep ends, and can be waited for. */
   async close(isIdle: boolean): Promise<void> {
-    this.isClosed = true;
+    this.#isClosed = true;
     await this.flush();
-    if (this.child.connected) this.child.disconnect();
-    if (isIdle) await this.gone;
-    else this.child.unref();
+    if (this.#child.connected) this.#child.disconnect();
+    if (isIdle) await this.#gone;
+    else this.#child.unref();
   }
 }

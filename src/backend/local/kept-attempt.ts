@@ -31,20 +31,20 @@ export class KeptAttempt {
   readonly launch: Launch;
   readonly startedAt: number = Date.now() / 1000;
   readonly session: Session = { leader: undefined };
-  private readonly startedAtMs = performance.now();
-  private readonly trees: ProcessTrees;
-  private readonly pids: ReadonlySet<number>;
-  private readonly usage: Usage;
-  private readonly cgroup: Cgroup | undefined;
-  private exit: Exit | undefined;
-  private kill: Kill | undefined;
-  private wasWarned = false;
-  private leftProcesses = false;
-  private terminateAtMs = Infinity;
-  private killAtMs = Infinity;
-  private suspendedAtMs: number | undefined;
-  private suspendedMs = 0;
-  private machineKillsBefore = NaN;
+  readonly #startedAtMs = performance.now();
+  readonly #trees: ProcessTrees;
+  readonly #pids: ReadonlySet<number>;
+  readonly #usage: Usage;
+  readonly #cgroup: Cgroup | undefined;
+  #exit: Exit | undefined;
+  #kill: Kill | undefined;
+  #wasWarned = false;
+  #leftProcesses = false;
+  #terminateAtMs = Infinity;
+  #killAtMs = Infinity;
+  #suspendedAtMs: number | undefined;
+  #suspendedMs = 0;
+  #machineKillsBefore = NaN;
 
   constructor(
     start: Start,
@@ -54,129 +54,134 @@ export class KeptAttempt {
   ) {
     const { launch } = start;
     this.launch = launch;
-    this.trees = trees;
-    this.usage = new Usage(trees.table);
+    this.#trees = trees;
+    this.#usage = new Usage(trees.table);
     const cgroup = home && launch.memoryBytes > 0 ? new Cgroup(home, launch.token) : undefined;
-    this.cgroup = cgroup?.create(launch.memoryBytes) ? cgroup : undefined;
+    this.#cgroup = cgroup?.create(launch.memoryBytes) ? cgroup : undefined;
     const exited = (exit: Exit): void => {
-      this.noteExit(exit);
+      this.#noteExit(exit);
       onExit();
     };
     try {
-      this.session = starter.start(start, log, this.cgroup, exited);
+      this.session = starter.start(start, log, this.#cgroup, exited);
     } catch (error) {
       exited({ error: error as Error });
     }
     const { leader, giveBack } = this.session;
-    this.pids = trees.follow(launch.token, leader, { isLent: giveBack !== undefined });
+    this.#pids = trees.follow(launch.token, leader, { isLent: giveBack !== undefined });
   }
 
   get ageMs(): number {
-    return performance.now() - this.startedAtMs;
+    return performance.now() - this.#startedAtMs;
   }
 
   /** Whether its processes should be gone at any moment. */
   get isEnding(): boolean {
-    return this.exit !== undefined || this.kill !== undefined;
+    return this.#exit !== undefined || this.#kill !== undefined;
   }
 
   steer(order: Steering): void {
     if (order === "stop") this.end("stopped");
-    else if (order === "resume") this.resume();
-    else if (!this.isEnding) this.suspendedAtMs ??= performance.now();
-    if (this.suspendedAtMs !== undefined) signalAll(this.pids, "SIGSTOP");
+    else if (order === "resume") this.#resume();
+    else if (!this.isEnding) this.#suspendedAtMs ??= performance.now();
+    if (this.#suspendedAtMs !== undefined) signalAll(this.#pids, "SIGSTOP");
   }
 
   /** Ends it for this cause, unless it has ended or is being ended for another. */
   end(kill: Kill): void {
-    if (!this.exit) this.kill ??= kill;
-    this.terminate();
+    if (!this.#exit) this.#kill ??= kill;
+    this.#terminate();
   }
 
   /** Holds it to its limits. Call this after a scan. */
   supervise(): void {
     const { memoryBytes, limitSeconds, command } = this.launch;
-    this.adoptFromCgroup();
-    this.usage.sample(this.pids, memoryBytes);
-    if (this.usage.peakBytes > LARGE_BYTES && Number.isNaN(this.machineKillsBefore)) {
-      this.machineKillsBefore = machineMemoryKills();
+    this.#adoptFromCgroup();
+    this.#usage.sample(this.#pids, memoryBytes);
+    if (this.#usage.peakBytes > LARGE_BYTES && Number.isNaN(this.#machineKillsBefore)) {
+      this.#machineKillsBefore = machineMemoryKills();
     }
-    if ((memoryBytes > 0 && this.usage.peakBytes > memoryBytes) || this.cgroup?.memoryKills()) {
-      this.kill ??= "out-of-memory";
-      this.killAtMs = 0;
+    if ((memoryBytes > 0 && this.#usage.peakBytes > memoryBytes) || this.#cgroup?.memoryKills()) {
+      this.#kill ??= "out-of-memory";
+      this.#killAtMs = 0;
     }
     const nowMs = performance.now();
-    const runSeconds = ((this.suspendedAtMs ?? nowMs) - this.startedAtMs - this.suspendedMs) / 1000;
+    const runSeconds =
+      ((this.#suspendedAtMs ?? nowMs) - this.#startedAtMs - this.#suspendedMs) / 1000;
     if (limitSeconds > 0 && runSeconds >= limitSeconds) this.end("timeout");
-    if (command.warning && !this.wasWarned && runSeconds >= warningAgeSeconds(this.launch)) {
-      this.warn(command.warning.signal as NodeJS.Signals);
+    if (command.warning && !this.#wasWarned && runSeconds >= warningAgeSeconds(this.launch)) {
+      this.#warn(command.warning.signal as NodeJS.Signals);
     }
-    if (nowMs >= this.terminateAtMs) this.terminate();
-    if (nowMs >= this.killAtMs) signalAll(this.pids, "SIGKILL");
-    else if (this.suspendedAtMs !== undefined) signalAll(this.pids, "SIGSTOP");
+    if (nowMs >= this.#terminateAtMs) this.#terminate();
+    if (nowMs >= this.#killAtMs) signalAll(this.#pids, "SIGKILL");
+    else if (this.#suspendedAtMs !== undefined) signalAll(this.#pids, "SIGSTOP");
   }
 
   /** How it ended, once none of its processes is left. Call this after a scan. */
   finish(): Ending | undefined {
-    const { exit, launch, usage, cgroup, wasWarned, leftProcesses } = this;
+    const [exit, launch, usage, cgroup] = [this.#exit, this.launch, this.#usage, this.#cgroup];
     if (!exit) return undefined;
-    this.adoptFromCgroup();
-    this.trees.dropZombies(launch.token);
-    if (this.pids.size > 0) return undefined;
+    this.#adoptFromCgroup();
+    this.#trees.dropZombies(launch.token);
+    if (this.#pids.size > 0) return undefined;
 
-    if (cgroup?.memoryKills()) this.kill ??= "out-of-memory";
+    if (cgroup?.memoryKills()) this.#kill ??= "out-of-memory";
     cgroup?.remove();
-    this.trees.drop(launch.token, this.session.leader);
+    this.#trees.drop(launch.token, this.session.leader);
     this.session.giveBack?.();
-    const floorBytes = this.kill === "out-of-memory" ? launch.memoryBytes : 0;
+    const floorBytes = this.#kill === "out-of-memory" ? launch.memoryBytes : 0;
     return {
-      ...judge(launch, exit, { kill: this.kill, wasWarned, leftProcesses }),
+      ...judge(launch, exit, {
+        kill: this.#kill,
+        wasWarned: this.#wasWarned,
+        leftProcesses: this.#leftProcesses,
+      }),
       at: this.startedAt + this.ageMs / 1000,
       peakMemoryBytes: Math.max(usage.peakBytes, floorBytes) || undefined,
       cpuSeconds: usage.peakBytes > 0 ? usage.cpuSeconds : undefined,
     };
   }
 
-  private noteExit(exit: Exit): void {
-    this.exit = exit;
+  #noteExit(exit: Exit): void {
+    this.#exit = exit;
     const exitCode = exitCodeOf(exit);
-    if (exitCode === KILLED_EXIT_CODE && machineMemoryKills() > this.machineKillsBefore) {
-      this.kill ??= this.cgroup?.memoryKills() ? "out-of-memory" : "machine-memory";
+    if (exitCode === KILLED_EXIT_CODE && machineMemoryKills() > this.#machineKillsBefore) {
+      this.#kill ??= this.#cgroup?.memoryKills() ? "out-of-memory" : "machine-memory";
     }
-    this.terminateAtMs = performance.now() + (exitCode === 0 ? LINGER_MS : 0);
-    this.resume();
+    this.#terminateAtMs = performance.now() + (exitCode === 0 ? LINGER_MS : 0);
+    this.#resume();
   }
 
-  private adoptFromCgroup(): void {
-    for (const pid of this.cgroup?.pids() ?? []) this.trees.adopt(pid, this.launch.token);
+  #adoptFromCgroup(): void {
+    for (const pid of this.#cgroup?.pids() ?? []) this.#trees.adopt(pid, this.launch.token);
   }
 
   /** The signal would kill a process without a handler, so those that have one are preferred. */
-  private warn(signal: NodeJS.Signals): void {
+  #warn(signal: NodeJS.Signals): void {
     if (this.isEnding) return;
-    this.wasWarned = true;
+    this.#wasWarned = true;
     const number = constants.signals[signal];
-    const catchers = [...this.pids].filter((pid) => this.trees.table.catches(pid, number));
-    signalAll(catchers.length > 0 ? catchers : this.pids, signal);
+    const catchers = [...this.#pids].filter((pid) => this.#trees.table.catches(pid, number));
+    signalAll(catchers.length > 0 ? catchers : this.#pids, signal);
   }
 
-  private terminate(): void {
-    if (this.killAtMs !== Infinity) return;
-    if (!this.exit && this.pids.size === 0) {
+  #terminate(): void {
+    if (this.#killAtMs !== Infinity) return;
+    if (!this.#exit && this.#pids.size === 0) {
       // A warm shell has yet to fork it.
-      this.terminateAtMs = 0;
+      this.#terminateAtMs = 0;
       return;
     }
-    this.killAtMs = performance.now() + GRACE_MS;
-    this.leftProcesses = this.exit !== undefined && this.pids.size > 0;
-    signalAll(this.pids, "SIGTERM");
-    this.resume();
+    this.#killAtMs = performance.now() + GRACE_MS;
+    this.#leftProcesses = this.#exit !== undefined && this.#pids.size > 0;
+    signalAll(this.#pids, "SIGTERM");
+    this.#resume();
   }
 
-  private resume(): void {
-    if (this.suspendedAtMs === undefined) return;
-    this.suspendedMs += performance.now() - this.suspendedAtMs;
-    this.suspendedAtMs = undefined;
-    signalAll(this.pids, "SIGCONT");
+  #resume(): void {
+    if (this.#suspendedAtMs === undefined) return;
+    this.#suspendedMs += performance.now() - this.#suspendedAtMs;
+    this.#suspendedAtMs = undefined;
+    signalAll(this.#pids, "SIGCONT");
   }
 }

@@ -19,14 +19,14 @@ function ps(...words: string[]): string {
 /** The processes of a system without /proc, such as macOS. `ps` cannot tell shared pages apart. */
 export class PsTable implements ProcessTable {
   readonly seesSessions: boolean = false;
-  private rows = new Map<number, ProcessFacts & { heldBytes: number }>();
+  #rows = new Map<number, ProcessFacts & { heldBytes: number }>();
 
   list(): number[] {
-    this.rows = new Map();
+    this.#rows = new Map();
     for (const row of ps("-A", "-o", COLUMNS).matchAll(ROW)) {
       const [, pid, parent, group, heldKib, , days = "0", clock, started] = row;
       const seconds = clock.split(":").reduce((sum, part) => sum * 60 + Number(part), 0);
-      this.rows.set(Number(pid), {
+      this.#rows.set(Number(pid), {
         parent: Number(parent),
         leader: Number(group),
         since: Date.parse(`${started} UTC`),
@@ -34,11 +34,11 @@ export class PsTable implements ProcessTable {
         heldBytes: Number(heldKib) * KIB,
       });
     }
-    return [...this.rows.keys()];
+    return [...this.#rows.keys()];
   }
 
   describe(pid: number): ProcessFacts | undefined {
-    return this.rows.get(pid);
+    return this.#rows.get(pid);
   }
 
   tokenOf(pid: number): string | undefined {
@@ -46,7 +46,7 @@ export class PsTable implements ProcessTable {
   }
 
   heldBytes(pid: number): number {
-    return this.rows.get(pid)?.heldBytes ?? 0;
+    return this.#rows.get(pid)?.heldBytes ?? 0;
   }
 
   shareBytes(pid: number): number {

@@ -42,16 +42,16 @@ const hasCode = (error: unknown, code: string): boolean =>
  * and an `.exit`; an `.order` steers it once the controller that started it is gone.
  */
 export class Records {
-  private readonly folder: string;
+  readonly #folder: string;
 
   constructor(folder: string) {
-    this.folder = folder;
+    this.#folder = folder;
   }
 
   /** A symbolic link is made with its content in one step, and only once, even over NFS. */
   claim(token: string, keeper: string, gpus: readonly string[]): boolean {
     try {
-      symlinkSync([keeper, ...gpus].join(","), this.path(token, "claim"));
+      symlinkSync([keeper, ...gpus].join(","), this.#path(token, "claim"));
       return true;
     } catch (error) {
       if (hasCode(error, "EEXIST")) return false;
@@ -60,20 +60,20 @@ export class Records {
   }
 
   claimOf(token: string): Claim | undefined {
-    const link = lstatSync(this.path(token, "claim"), { throwIfNoEntry: false });
+    const link = lstatSync(this.#path(token, "claim"), { throwIfNoEntry: false });
     if (!link) return undefined;
-    const [keeper, ...gpus] = readlinkSync(this.path(token, "claim")).split(",");
+    const [keeper, ...gpus] = readlinkSync(this.#path(token, "claim")).split(",");
     return { keeper, gpus, at: link.mtimeMs / 1000 };
   }
 
   write<Kind extends keyof Contents>(name: string, kind: Kind, content: Contents[Kind]): void {
-    writeFileSync(this.path(name, kind), JSON.stringify(content), { mode: 0o600 });
+    writeFileSync(this.#path(name, kind), JSON.stringify(content), { mode: 0o600 });
   }
 
   /** A record that is still being written, or that a crash cut short, is not there. */
   read<Kind extends keyof Contents>(name: string, kind: Kind): Contents[Kind] | undefined {
     try {
-      return JSON.parse(readFileSync(this.path(name, kind), "utf8"));
+      return JSON.parse(readFileSync(this.#path(name, kind), "utf8"));
     } catch (error) {
       if (error instanceof SyntaxError || hasCode(error, "ENOENT")) return undefined;
       throw error;
@@ -82,7 +82,7 @@ export class Records {
 
   remove(name: string, kind: keyof Contents | "claim"): void {
     try {
-      unlinkSync(this.path(name, kind));
+      unlinkSync(this.#path(name, kind));
     } catch (error) {
       if (!hasCode(error, "ENOENT")) throw error;
     }
@@ -90,11 +90,11 @@ export class Records {
 
   /** The tokens, or the keepers, that have a record of this kind. */
   names(kind: "claim" | "keeper"): string[] {
-    const files = readdirSync(this.folder).filter((file) => file.endsWith(`.${kind}`));
+    const files = readdirSync(this.#folder).filter((file) => file.endsWith(`.${kind}`));
     return files.map((file) => file.slice(0, -kind.length - 1));
   }
 
-  private path(name: string, kind: string): string {
-    return `${this.folder}/${name}.${kind}`;
+  #path(name: string, kind: string): string {
+    return `${this.#folder}/${name}.${kind}`;
   }
 }

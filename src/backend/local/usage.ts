@@ -11,32 +11,32 @@ const DIVIDING_SHARE = 30;
 export class Usage {
   peakBytes: number = 0;
   cpuSeconds: number = 0;
-  private readonly table: ProcessTable;
-  private seen: ReadonlySet<number> = new Set();
-  private divided = { sumBytes: 0, bytes: 0, staleAtMs: 0 };
+  readonly #table: ProcessTable;
+  #seen: ReadonlySet<number> = new Set();
+  #divided = { sumBytes: 0, bytes: 0, staleAtMs: 0 };
 
   constructor(table: ProcessTable) {
-    this.table = table;
+    this.#table = table;
   }
 
   sample(pids: ReadonlySet<number>, limitBytes: number): void {
-    const held = new Map([...pids].map((pid) => [pid, this.table.heldBytes(pid)]));
+    const held = new Map([...pids].map((pid) => [pid, this.#table.heldBytes(pid)]));
     let cpuSeconds = 0;
     for (const [pid, bytes] of held) {
-      const facts = this.table.describe(pid);
+      const facts = this.#table.describe(pid);
       cpuSeconds += facts?.cpuSeconds ?? 0;
       // Between vfork and exec, a child shows its parent's memory as its own.
       const parentBytes = held.get(facts?.parent ?? 0) ?? NaN;
       const isMirror = Math.abs(bytes - parentBytes) <= bytes * NOTABLE_CHANGE;
-      if (isMirror && !this.seen.has(pid)) held.delete(pid);
+      if (isMirror && !this.#seen.has(pid)) held.delete(pid);
     }
-    this.seen = new Set(pids);
+    this.#seen = new Set(pids);
     this.cpuSeconds = Math.max(this.cpuSeconds, cpuSeconds);
-    this.peakBytes = Math.max(this.peakBytes, this.bytesTogether(held, limitBytes));
+    this.peakBytes = Math.max(this.peakBytes, this.#bytesTogether(held, limitBytes));
   }
 
   /** Forked workers each show the pages that they share, so a plain sum may be far too high. */
-  private bytesTogether(held: ReadonlyMap<number, number>, limitBytes: number): number {
+  #bytesTogether(held: ReadonlyMap<number, number>, limitBytes: number): number {
     let sumBytes = 0;
     let largestBytes = 0;
     for (const bytes of held.values()) {
@@ -48,13 +48,13 @@ export class Usage {
       return sumBytes;
     }
     const beganMs = performance.now();
-    const hasChanged = Math.abs(sumBytes - this.divided.sumBytes) > sumBytes * NOTABLE_CHANGE;
-    if (hasChanged || beganMs >= this.divided.staleAtMs) {
+    const hasChanged = Math.abs(sumBytes - this.#divided.sumBytes) > sumBytes * NOTABLE_CHANGE;
+    if (hasChanged || beganMs >= this.#divided.staleAtMs) {
       let bytes = 0;
-      for (const pid of held.keys()) bytes += this.table.shareBytes(pid);
+      for (const pid of held.keys()) bytes += this.#table.shareBytes(pid);
       const staleAtMs = beganMs + (performance.now() - beganMs) * DIVIDING_SHARE;
-      this.divided = { sumBytes, bytes: Math.max(bytes, largestBytes), staleAtMs };
+      this.#divided = { sumBytes, bytes: Math.max(bytes, largestBytes), staleAtMs };
     }
-    return this.divided.bytes;
+    return this.#divided.bytes;
   }
 }

@@ -36,81 +36,81 @@ function exitOf(report: string): Exit {
 export class WarmShell {
   readonly gone: Promise<void>;
   isAlive: boolean = true;
-  private readonly child: ChildProcessByStdio<Writable, Readable, null>;
-  private onExit: ((exit: Exit) => void) | undefined;
-  private report = "";
+  readonly #child: ChildProcessByStdio<Writable, Readable, null>;
+  #onExit: ((exit: Exit) => void) | undefined;
+  #report = "";
 
   constructor(bash: string, env: NodeJS.ProcessEnv) {
-    this.child = spawn(bash, ["--norc", "-c", LOOP], {
+    this.#child = spawn(bash, ["--norc", "-c", LOOP], {
       cwd: "/",
       env,
       stdio: ["pipe", "pipe", "ignore"],
       detached: true,
     });
     this.gone = new Promise<Exit>((resolve) => {
-      this.child.on("error", (error) => resolve({ error }));
+      this.#child.on("error", (error) => resolve({ error }));
       // Bash gives up by itself only when it cannot fork.
-      this.child.on("exit", (_, signal) =>
+      this.#child.on("exit", (_, signal) =>
         resolve(signal ? { code: null, signal } : { error: { code: "EAGAIN" } }),
       );
     }).then((exit) => {
       this.isAlive = false;
-      this.end(exit);
+      this.#end(exit);
     });
     // A process that could not be started may have no pipes, and one that has ended reads nothing.
-    this.child.stdin?.on("error", () => {});
-    this.child.stdout?.setEncoding("latin1").on("data", (text: string) => {
-      this.report += text;
-      if (text.endsWith("\0")) this.end(exitOf(this.report));
+    this.#child.stdin?.on("error", () => {});
+    this.#child.stdout?.setEncoding("latin1").on("data", (text: string) => {
+      this.#report += text;
+      if (text.endsWith("\0")) this.#end(exitOf(this.#report));
     });
   }
 
   get pid(): number | undefined {
-    return this.child.pid;
+    return this.#child.pid;
   }
 
   run(script: string, onExit: (exit: Exit) => void): void {
-    this.onExit = onExit;
-    this.child.stdin?.write(String(script.length).padStart(LENGTH_DIGITS, "0") + script);
+    this.#onExit = onExit;
+    this.#child.stdin?.write(String(script.length).padStart(LENGTH_DIGITS, "0") + script);
   }
 
   close(): void {
-    this.child.stdin?.end();
+    this.#child.stdin?.end();
   }
 
-  private end(exit: Exit): void {
-    const { onExit } = this;
-    this.onExit = undefined;
-    this.report = "";
+  #end(exit: Exit): void {
+    const onExit = this.#onExit;
+    this.#onExit = undefined;
+    this.#report = "";
     onExit?.(exit);
   }
 }
 
 /** Shells that are kept between jobs: one forks in a third of the time that Node starts another. */
 export class WarmShells {
-  private readonly bash: string | undefined;
-  private readonly env: NodeJS.ProcessEnv;
-  private readonly idle: WarmShell[] = [];
+  readonly #bash: string | undefined;
+  readonly #env: NodeJS.ProcessEnv;
+  readonly #idle: WarmShell[] = [];
 
   /** The shells carry `mark` as their token, by which they are found if their keeper is killed. */
   constructor(bash: string | undefined, mark: string) {
-    this.env = { ...process.env, FORESTALL_TOKEN: mark };
-    this.bash = START_UP_VARIABLES.some((name) => name in this.env) ? undefined : bash;
+    this.#env = { ...process.env, FORESTALL_TOKEN: mark };
+    this.#bash = START_UP_VARIABLES.some((name) => name in this.#env) ? undefined : bash;
   }
 
   /** A shell for this script, unless it needs a bash of its own. */
   borrow(script: string): WarmShell | undefined {
-    if (this.bash === undefined || !SENDABLE.test(script)) return undefined;
-    while (this.idle.at(-1)?.isAlive === false) this.idle.pop();
-    return this.idle.pop() ?? new WarmShell(this.bash, this.env);
+    if (this.#bash === undefined || !SENDABLE.test(script)) return undefined;
+    while (this.#idle.at(-1)?.isAlive === false) this.#idle.pop();
+    return this.#idle.pop() ?? new WarmShell(this.#bash, this.#env);
   }
 
   giveBack(shell: WarmShell): void {
-    this.idle.push(shell);
+    this.#idle.push(shell);
   }
 
   async close(): Promise<void> {
-    for (const shell of this.idle) shell.close();
-    await Promise.all(this.idle.map(({ gone }) => gone));
+    for (const shell of this.#idle) shell.close();
+    await Promise.all(this.#idle.map(({ gone }) => gone));
   }
 }
