@@ -54,6 +54,10 @@ async function timeBatch(file: string, jobs: number): Promise<Record<string, num
     row[args[0]] = seconds(wallSeconds);
     if (args[0] === "status") row["status MB"] = Math.round(peakBytes / 2 ** 20);
   }
+  const many = Array.from({ length: Math.min(jobs / 2, 5000) }, (_, job) => String(jobs - job));
+  row["cancel many"] = seconds(timeForestall(["cancel", ...many], { cwd }).wallSeconds);
+  row.retry = seconds(timeForestall(["retry", "--cancelled"], { cwd }).wallSeconds);
+  row.add = seconds(timeForestall(["add", "-"], { cwd, input: "true\n" }).wallSeconds);
   await run.end();
   const resumed = await startRun(file);
   await resumed.end();

@@ -16,6 +16,8 @@ export interface ScheduleOptions {
   readonly agent?: string;
 }
 
+export const SCHEDULE_NAMES: readonly string[] = [...Object.keys(SCHEDULES), "agent"];
+
 /** A user's own policy is named by its file. */
 const isFile = (name: string): boolean => /\.[cm]?[jt]s$/.test(name);
 
@@ -26,7 +28,7 @@ export async function loadSchedule(
 ): Promise<SchedulePolicy> {
   if (name === "agent") return (await import("./train/agent-file.ts")).loadAgentSchedule(agent);
   if (isFile(name)) return loadPolicyFile<SchedulePolicy>("schedule", name);
-  return SCHEDULES[chooseName("schedule", name, [...Object.keys(SCHEDULES), "agent"])];
+  return SCHEDULES[chooseName("schedule", name, SCHEDULE_NAMES)];
 }
 
 /** One remedy, or several joined by `+`. Each is a built-in name or a user's file. */

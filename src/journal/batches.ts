@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { join, relative, resolve } from "node:path";
 import type { HistoryRow } from "../core/history-rows.ts";
 import type { AttemptId } from "../core/jobs.ts";
-import type { NodeSpec, Resources } from "../core/nodes.ts";
+import type { Resources } from "../core/nodes.ts";
 import type { Store } from "./store.ts";
 
 export interface BatchRecord {
@@ -45,13 +45,10 @@ export function markRun(
   store: Store,
   batch: BatchRecord,
   backend: unknown,
-  nodes: readonly NodeSpec[],
+  total: Resources,
 ): void {
-  const sum = (resource: keyof Resources): number | undefined => {
-    const total = nodes.reduce((soFar, node) => soFar + node[resource], 0);
-    return total > 0 && total < Infinity ? total : undefined;
-  };
-  const capacity = { cpus: sum("cpus"), memoryBytes: sum("memoryBytes"), gpus: sum("gpus") };
+  const isKnown = ([, amount]: [string, number]): boolean => amount > 0 && amount < Infinity;
+  const capacity = Object.fromEntries(Object.entries(total).filter(isKnown));
   const sql = `UPDATE batches SET backend = ?, capacity = ?, turn = (SELECT max(turn) + 1 FROM batches)
     WHERE id = ?`;
   batch.backend = JSON.stringify(backend);

@@ -15,23 +15,30 @@ function matches(pattern: readonly string[], text: string): boolean {
   return text.startsWith(pattern[0]) && text.endsWith(last) && from <= text.length - last.length;
 }
 
-/** The jobs that a word names: one job, a job's number, a whole sweep, or a pattern with `*`. */
-export function matchJobs(ledger: Ledger, word: string): JobId[] {
+/** The jobs that each word names: one job, a job's number, a whole sweep, or a pattern with `*`. */
+export function matchJobs(ledger: Ledger, words: readonly string[]): Map<string, JobId[]> {
   const { specs } = ledger;
-  const pattern = word.split("*");
-  const ways: ((job: JobId) => boolean)[] = [
-    (job) => ledger.nameOf(job) === word,
-    (job) => specs[job].key === word,
-    (job) => String(job + 1) === word,
-    (job) => specs[job].request.name === word,
-    (job) => pattern.length > 1 && matches(pattern, specs[job].key),
-  ];
   const jobs = ledger.listedJobs();
-  for (const way of ways) {
-    const found = jobs.filter(way);
-    if (found.length > 0) return found;
+  const found = new Map(words.map((word) => [word, [] as JobId[]]));
+  const unmatched = (): [string, JobId[]][] => [...found].filter(([, own]) => own.length === 0);
+  const namings: ((job: JobId) => string | undefined)[] = [
+    (job) => ledger.nameOf(job),
+    (job) => specs[job].key,
+    (job) => String(job + 1),
+    (job) => specs[job].request.name,
+  ];
+  for (const nameOf of namings) {
+    const wanted = new Map<string | undefined, JobId[]>(unmatched());
+    if (wanted.size > 0) for (const job of jobs) wanted.get(nameOf(job))?.push(job);
   }
-  return [];
+  for (const [word] of unmatched().filter(([word]) => word.includes("*"))) {
+    const pattern = word.split("*");
+    found.set(
+      word,
+      jobs.filter((job) => matches(pattern, specs[job].key)),
+    );
+  }
+  return found;
 }
 
 export function noSuchJob(ledger: Ledger, word: string): InputError {
@@ -47,12 +54,16 @@ export function noSuchJob(ledger: Ledger, word: string): InputError {
 /** Words as `matchJobs` takes them, or jobs' numbers, which no name can be mistaken for. */
 export type JobNames = readonly (string | number)[];
 
-export function findJobs(ledger: Ledger, names: JobNames): JobId[] {
+/** For each name, the jobs that it stands for. It must stand for some. */
+export function findEach(ledger: Ledger, names: JobNames): JobId[][] {
   const isListed = (job: JobId): boolean => job in ledger.specs && !ledger.withdrawn.has(job);
-  const found = names.flatMap((name) => {
-    const jobs = typeof name === "number" ? [name - 1].filter(isListed) : matchJobs(ledger, name);
-    if (jobs.length === 0) throw noSuchJob(ledger, String(name));
+  const byWord = matchJobs(
+    ledger,
+    names.filter((name) => typeof name === "string"),
+  );
+  return names.map((name) => {
+    const jobs = typeof name === "number" ? [name - 1].filter(isListed) : byWord.get(name);
+    if (!jobs?.length) throw noSuchJob(ledger, String(name));
     return jobs;
   });
-  return [...new Set(found)];
 }

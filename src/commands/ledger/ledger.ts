@@ -3,7 +3,7 @@ import { AttemptState, Sign } from "../../core/attempts.ts";
 import type { Proposal } from "../../core/decisions.ts";
 import { Dictionary } from "../../core/dictionary.ts";
 import type { JobSpec } from "../../core/job-spec.ts";
-import { type AttemptId, type JobId, type JobRequest, jobRequest, NONE } from "../../core/jobs.ts";
+import { type AttemptId, type JobId, type JobRequest, jobRequest } from "../../core/jobs.ts";
 import type { View } from "../../core/policies.ts";
 import type { Reason } from "../../core/reason.ts";
 import type { Engine } from "../../engine/engine.ts";
@@ -108,19 +108,6 @@ export class Ledger {
   /** The jobs that are in the batch's files today. */
   listedJobs(): JobId[] {
     return [...this.specs.keys()].filter((job) => !this.withdrawn.has(job));
-  }
-
-  attemptsOf(job: JobId): AttemptId[] {
-    const found: AttemptId[] = [];
-    const { jobs, attempts } = this.view;
-    for (
-      let attempt = jobs.lastAttempt[job];
-      attempt !== NONE;
-      attempt = attempts.previous[attempt]
-    ) {
-      found.push(attempt);
-    }
-    return found.reverse();
   }
 
   /** Of the jobs that this one waited for, those that completed last. */

@@ -1,3 +1,4 @@
+import type { Backend } from "../../core/backend.ts";
 import { InputError } from "../../core/errors.ts";
 import type { JobSpec } from "../../core/job-spec.ts";
 import type { NodeSpec } from "../../core/nodes.ts";
@@ -39,4 +40,14 @@ export function checkFit(specs: readonly JobSpec[], nodes: readonly NodeSpec[]):
   ];
   const [, needs, fix] = shortfalls.filter(([isShort]) => isShort)[0];
   throw new InputError(`${misfit.place}: ${misfit.key} can never fit: it needs ${needs}. ${fix}.`);
+}
+
+/** The jobs as this backend would run them, or an error for one that it never could. */
+export async function fitJobs(
+  backend: Backend,
+  jobs: readonly JobSpec[],
+): Promise<readonly JobSpec[]> {
+  const fitted = (await backend.fit?.(jobs)) ?? jobs;
+  if (backend.abilities.has("place")) checkFit(fitted, backend.nodes);
+  return fitted;
 }

@@ -2,6 +2,7 @@ import type { Decision } from "../../core/decisions.ts";
 import type { AttemptId } from "../../core/jobs.ts";
 import { OUTCOMES } from "../../core/outcome.ts";
 import { formatDuration } from "../../core/units.ts";
+import { jobsOf } from "../ledger/handles.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { wordEnding, wordProposal } from "../ledger/wording.ts";
 
@@ -26,14 +27,7 @@ export function decisionNotice(ledger: Ledger, decision: Decision): Notice | und
   // Starts are routine, and an amendment repeats for one attempt what a resize said for all.
   if (decision.kind === "start" || decision.kind === "amend") return undefined;
   const at = ledger.view.now;
-  const jobs =
-    "jobs" in decision
-      ? decision.jobs
-      : "job" in decision
-        ? [decision.job]
-        : "attempt" in decision
-          ? [ledger.view.attempts.job[decision.attempt]]
-          : [];
+  const jobs = jobsOf(ledger.view, decision);
   return {
     kind: "decided",
     text(): string {

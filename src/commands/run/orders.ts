@@ -5,6 +5,7 @@ import type { Launch, Order } from "../../core/backend.ts";
 import type { Decision } from "../../core/decisions.ts";
 import { type AttemptId, NONE, type NodeId, Trait } from "../../core/jobs.ts";
 import { OUTCOME_CODES } from "../../core/outcome.ts";
+import { attemptsOf } from "../ledger/handles.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 
 /** Turns decisions into what a backend needs to carry them out. */
@@ -80,7 +81,7 @@ export class Orders {
   #shunnedBy(attempt: AttemptId): NodeId[] {
     const { attempts, cluster } = this.#ledger.view;
     const job = attempts.job[attempt];
-    const others = (attempts.isCopy[attempt] ? this.#ledger.attemptsOf(job) : [])
+    const others = (attempts.isCopy[attempt] ? attemptsOf(this.#ledger.view, job) : [])
       .filter((other) => other !== attempt && attempts.state[other] !== AttemptState.ended)
       .map((other) => attempts.node[other]);
     const nodes = [...new Set([cluster.shunnedBy(job), ...others])].filter((node) => node !== NONE);

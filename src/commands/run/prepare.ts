@@ -4,8 +4,8 @@ import { InputError } from "../../core/errors.ts";
 import type { History } from "../../core/history.ts";
 import type { Batch } from "../../core/job-spec.ts";
 import { nodesFrom } from "../capacity.ts";
-import { checkFit } from "../ledger/check-fit.ts";
 import type { Venue } from "./backends.ts";
+import { checkFit } from "./check-fit.ts";
 import type { RunOptions } from "./options.ts";
 
 /** Where jobs run unless the user says: a Slurm script on Slurm, and all else here. */

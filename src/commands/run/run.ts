@@ -11,6 +11,7 @@ import { storedHistory } from "../../journal/history.ts";
 import { Lease } from "../../journal/lease.ts";
 import { Store } from "../../journal/store.ts";
 import { DEFAULT_SCHEDULE } from "../../schedule/schedules.ts";
+import { totalOf } from "../capacity.ts";
 import { learnFrom } from "../learn-history.ts";
 import { Ledger } from "../ledger/ledger.ts";
 import { listJobs } from "../ledger/listing.ts";
@@ -18,8 +19,9 @@ import { DEFAULT_STATE } from "../ledger/open.ts";
 import { LedgerWriter } from "../ledger/writer.ts";
 import { checkParameters, loadRemedy, loadSchedule } from "../policies.ts";
 import { type BatchStatus, saveBatchAttempts, statusOf } from "../status/status.ts";
-import { fitJobs, retriable } from "../steer/requests.ts";
+import { retriable } from "../steer/requests.ts";
 import { openBackend, type Venue } from "./backends.ts";
+import { fitJobs } from "./check-fit.ts";
 import { Controller } from "./controller.ts";
 import { Inbox } from "./inbox.ts";
 import type { RunOptions } from "./options.ts";
@@ -107,7 +109,7 @@ async function control(lease: Lease, prepared: Prepared, options: RunOptions): P
     const controller = new Controller(writer, venue, backend, inbox, options);
     const { rerun } = listJobs(writer, source, jobs);
     reopenGivenUp(writer, options);
-    writer.commit(() => markRun(store, batch, venue, backend.nodes));
+    writer.commit(() => markRun(store, batch, venue, totalOf(backend.nodes)));
     lease.serve(batch.id);
     options.onNotice?.({ kind: "said", text: () => wordOpening(ledger, rerun) });
     const served = await options.serve?.(

@@ -1,8 +1,7 @@
 import { basename, dirname } from "node:path";
-import type { Proposal } from "../../core/decisions.ts";
-import type { JobId } from "../../core/jobs.ts";
 import { explain } from "../../core/reason.ts";
 import { currentHolder } from "../../journal/lease.ts";
+import { jobsOf } from "../ledger/handles.ts";
 import type { Ledger, TimedProposal } from "../ledger/ledger.ts";
 import { wordEnding, wordProposal, wordState } from "../ledger/wording.ts";
 import { glanceAt } from "../status/glance.ts";
@@ -28,14 +27,8 @@ function standingOf(ledger: Ledger, now: number): Standing {
   };
 }
 
-function jobsOf({ view }: Ledger, proposal: Proposal): readonly JobId[] {
-  if ("jobs" in proposal) return proposal.jobs;
-  if ("job" in proposal) return [proposal.job];
-  return "attempt" in proposal ? [view.attempts.job[proposal.attempt]] : [];
-}
-
 function findingOf(ledger: Ledger, timed: TimedProposal): Finding {
-  const jobs = jobsOf(ledger, timed.proposal);
+  const jobs = jobsOf(ledger.view, timed.proposal);
   return { at: timed.at, text: wordProposal(ledger, timed), job: jobs[0], jobCount: jobs.length };
 }
 

@@ -1,7 +1,6 @@
 import { type AttemptId, JobState } from "../../core/jobs.ts";
 import { OUTCOMES, type Outcome } from "../../core/outcome.ts";
-import type { View } from "../../core/policies.ts";
-import { causeOf } from "../status/problems.ts";
+import { failureKey } from "../status/problems.ts";
 import { type JobLink, linkTo, type Scene } from "./scene.ts";
 
 /** The attempts that ended for one cause. The words and the output are of the latest. */
@@ -22,13 +21,6 @@ export interface FailureGroup {
 const MOST_GROUPS = 8;
 const NO_FAILURES: readonly Outcome[] = ["unfinished", "completed", "cancelled", "stopped"];
 export const IS_FAILURE: readonly boolean[] = OUTCOMES.map((name) => !NO_FAILURES.includes(name));
-
-/** A program's own errors are told apart by exit status and by how their text reads. */
-export function failureKey(view: View, attempt: AttemptId): string {
-  const { exitCode, errorDigest } = view.attempts;
-  const cause = causeOf(view, attempt);
-  return cause === "failed" ? `${cause} ${exitCode[attempt]} ${errorDigest[attempt]}` : cause;
-}
 
 function groupOf(scene: Scene, key: string, members: readonly AttemptId[]): FailureGroup {
   const { jobs, attempts } = scene.view;

@@ -1,7 +1,8 @@
 import { AttemptState } from "../../core/attempts.ts";
 import { type JobId, NONE } from "../../core/jobs.ts";
 import { type ShownState, shownState } from "../status/glance.ts";
-import { failureKey, IS_FAILURE } from "./failures.ts";
+import { failureKey } from "../status/problems.ts";
+import { IS_FAILURE } from "./failures.ts";
 import { type JobLink, linkTo, type Scene } from "./scene.ts";
 
 export interface JobQuery {

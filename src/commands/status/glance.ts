@@ -36,6 +36,16 @@ export function shownState({ jobs, attempts }: View, job: number): ShownState {
   return isQueued ? "waiting" : "running";
 }
 
+export function countStates(view: View, isListed: (job: number) => boolean): Glance["counts"] {
+  const counts = {
+    ...{ waiting: 0, running: 0, held: 0 },
+    ...{ completed: 0, failed: 0, skipped: 0, cancelled: 0 },
+  };
+  for (let job = 0; job < view.jobs.count; job++)
+    if (isListed(job)) counts[shownState(view, job)]++;
+  return counts;
+}
+
 /** The work that is left, going by each sweep's completed jobs, at the pace of what runs now. */
 function secondsLeft({ jobs, attempts, liveAttempts }: View, now: number): number | undefined {
   const sums = new Map<number, { seconds: number; count: number }>();
@@ -77,18 +87,6 @@ function secondsLeft({ jobs, attempts, liveAttempts }: View, now: number): numbe
 export function glanceAt(ledger: Ledger, now: number): Glance {
   const { view } = ledger;
   const { attempts } = view;
-  const counts = {
-    waiting: 0,
-    running: 0,
-    held: 0,
-    completed: 0,
-    failed: 0,
-    skipped: 0,
-    cancelled: 0,
-  };
-  for (let job = 0; job < view.jobs.count; job++) {
-    if (!ledger.withdrawn.has(job)) counts[shownState(view, job)]++;
-  }
   const running = Array.from(view.liveAttempts)
     .filter((attempt) => attempts.hasRun[attempt])
     .sort((one, other) => attempts.start[one] - attempts.start[other])
@@ -102,7 +100,7 @@ export function glanceAt(ledger: Ledger, now: number): Glance {
   const total = view.jobs.count - ledger.withdrawn.size;
   return {
     total,
-    counts,
+    counts: countStates(view, (job) => !ledger.withdrawn.has(job)),
     isPaused: ledger.engine.isPaused,
     running,
     secondsLeft: secondsLeft(view, now),

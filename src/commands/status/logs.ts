@@ -4,6 +4,7 @@ import { InputError } from "../../core/errors.ts";
 import type { AttemptId, JobId } from "../../core/jobs.ts";
 import { OUTCOME_CODES } from "../../core/outcome.ts";
 import { currentHolder } from "../../journal/lease.ts";
+import { attemptsOf } from "../ledger/handles.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { BatchChoice } from "../ledger/open.ts";
 import { wordState } from "../ledger/wording.ts";
@@ -33,7 +34,7 @@ const FOLLOW_EVERY_MS = 200;
 
 function pickAttempt(ledger: Ledger, job: JobId, number: number | undefined): AttemptId {
   const { attempts } = ledger.view;
-  const own = ledger.attemptsOf(job);
+  const own = attemptsOf(ledger.view, job);
   const name = ledger.nameOf(job);
   if (own.length === 0) {
     const reason = wordState(ledger, job);

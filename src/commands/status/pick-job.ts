@@ -27,7 +27,8 @@ export function withJob<Result>(
       const ledger = readLedger(store, batch);
       const { view } = ledger;
       const rank = (job: JobId): number => INTEREST.indexOf(shownState(view, job));
-      const jobs = matchJobs(ledger, word).sort(
+      const [jobs] = matchJobs(ledger, [word]).values();
+      jobs.sort(
         (one, other) =>
           rank(one) - rank(other) || view.jobs.attemptCount[other] - view.jobs.attemptCount[one],
       );

@@ -1,5 +1,5 @@
 import { Sign } from "../../core/attempts.ts";
-import { type JobId, NONE } from "../../core/jobs.ts";
+import { type AttemptId, type JobId, NONE } from "../../core/jobs.ts";
 import { OUTCOMES, type Outcome } from "../../core/outcome.ts";
 import type { View } from "../../core/policies.ts";
 import type { Ledger } from "../ledger/ledger.ts";
@@ -44,11 +44,18 @@ function kindOf(ledger: Ledger, job: JobId): ProblemKind | undefined {
   return state === "waiting" || state === "running" || state === "completed" ? undefined : state;
 }
 
-export function causeOf({ attempts }: View, attempt: number): Cause {
+function causeOf({ attempts }: View, attempt: number): Cause {
   if (attempts.signs[attempt] & Sign.gpuMemory) return "out-of-gpu-memory";
   return attempts.signs[attempt] & Sign.cannotStart
     ? "cannot-start"
     : OUTCOMES[attempts.outcome[attempt]];
+}
+
+/** A program's own errors are told apart by exit status and by how their text reads. */
+export function failureKey(view: View, attempt: AttemptId): string {
+  const { exitCode, errorDigest } = view.attempts;
+  const cause = causeOf(view, attempt);
+  return cause === "failed" ? `${cause} ${exitCode[attempt]} ${errorDigest[attempt]}` : cause;
 }
 
 /** The attempt that shows what went wrong. A job that was only kept back has none. */
@@ -59,13 +66,8 @@ function evidenceFor(ledger: Ledger, job: JobId, kind: ProblemKind): number {
 }
 
 function groupKey(ledger: Ledger, job: JobId, kind: ProblemKind): string {
-  const { attempts } = ledger.view;
   const attempt = evidenceFor(ledger, job, kind);
-  if (attempt === NONE) return `${kind} ${wordState(ledger, job)}`;
-  const cause = causeOf(ledger.view, attempt);
-  const error =
-    cause === "failed" ? `${attempts.exitCode[attempt]} ${attempts.errorDigest[attempt]}` : "";
-  return `${kind} ${cause} ${error}`;
+  return `${kind} ${attempt === NONE ? wordState(ledger, job) : failureKey(ledger.view, attempt)}`;
 }
 
 /** Failures first, and the largest groups before the smaller. */

@@ -2,7 +2,9 @@ import { AttemptState } from "../../core/attempts.ts";
 import type { Proposal } from "../../core/decisions.ts";
 import type { AttemptId, JobId } from "../../core/jobs.ts";
 import { OUTCOMES, type Outcome } from "../../core/outcome.ts";
+import type { View } from "../../core/policies.ts";
 import { explain, type Facts } from "../../core/reason.ts";
+import { attemptsOf, jobsOf } from "../ledger/handles.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { BatchChoice } from "../ledger/open.ts";
 import { wordEnding, wordProposal } from "../ledger/wording.ts";
@@ -47,36 +49,43 @@ export interface JobAccount extends Omit<JobSummary, "attempts"> {
   otherMatches: number;
 }
 
-function accountOfAttempt(ledger: Ledger, attempt: AttemptId): AttemptAccount {
-  const { attempts, cluster } = ledger.view;
-  const { number, releasedAt, reason, backendId, exitCode } = ledger.notes[attempt];
-  const hasEnded = attempts.state[attempt] === AttemptState.ended;
+/** The part of an account that the engine knows. */
+export function factsOfAttempt(
+  { attempts, cluster }: View,
+  attempt: AttemptId,
+): Omit<AttemptAccount, "number" | "releasedAt" | "reason" | "logPath"> {
   return {
-    number,
-    releasedAt,
-    reason: explain(reason),
     start: attempts.hasRun[attempt] ? attempts.start[attempt] : undefined,
-    end: hasEnded ? attempts.end[attempt] : undefined,
+    end: attempts.state[attempt] === AttemptState.ended ? attempts.end[attempt] : undefined,
     node: cluster.nodes[attempts.node[attempt]]?.name,
-    backendId,
     cpus: attempts.cpus[attempt],
     memoryBytes: attempts.memoryBytes[attempt] || undefined,
     limitSeconds: attempts.limitSeconds[attempt] || undefined,
     peakMemoryBytes: attempts.peakMemoryBytes[attempt] || undefined,
-    exitCode,
     outcome: OUTCOMES[attempts.outcome[attempt]],
-    ending: hasEnded ? wordEnding(ledger, attempt) : undefined,
+  };
+}
+
+function accountOfAttempt(ledger: Ledger, attempt: AttemptId): AttemptAccount {
+  const { number, releasedAt, reason, backendId, exitCode } = ledger.notes[attempt];
+  const facts = factsOfAttempt(ledger.view, attempt);
+  return {
+    number,
+    releasedAt,
+    reason: explain(reason),
+    ...facts,
+    backendId,
+    exitCode,
+    ending: facts.end === undefined ? undefined : wordEnding(ledger, attempt),
     logPath: ledger.logPath(attempt),
   };
 }
 
 export function accountOfJob(ledger: Ledger, job: JobId, otherMatches: number = 0): JobAccount {
   const { attempts } = ledger.view;
-  const own = ledger.attemptsOf(job);
+  const own = attemptsOf(ledger.view, job);
   const concernsJob = (proposal: Proposal): boolean => {
-    if ("job" in proposal) return proposal.job === job;
-    if ("jobs" in proposal) return proposal.jobs.includes(job);
-    if ("attempt" in proposal) return attempts.job[proposal.attempt] === job;
+    if (!("node" in proposal)) return jobsOf(ledger.view, proposal).includes(job);
     return own.some(
       (attempt) =>
         attempts.node[attempt] === proposal.node &&

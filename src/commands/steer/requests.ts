@@ -1,10 +1,8 @@
-import type { Backend } from "../../core/backend.ts";
 import { InputError } from "../../core/errors.ts";
-import type { Batch, JobSpec } from "../../core/job-spec.ts";
+import type { Batch } from "../../core/job-spec.ts";
 import { type JobId, JobState } from "../../core/jobs.ts";
 import { findSource, saveSource } from "../../journal/batches.ts";
-import { checkFit } from "../ledger/check-fit.ts";
-import { findJobs, type JobNames } from "../ledger/find-jobs.ts";
+import { findEach, type JobNames } from "../ledger/find-jobs.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { listJobs, withDependants } from "../ledger/listing.ts";
 import type { LedgerWriter } from "../ledger/writer.ts";
@@ -24,16 +22,6 @@ export type SteerRequest =
   | { kind: "pause" | "unpause" };
 
 export type SteerAnswer = { jobCount: number } | { refusal: string };
-
-/** The jobs as this backend would run them, or an error for one that it never could. */
-export async function fitJobs(
-  backend: Backend,
-  jobs: readonly JobSpec[],
-): Promise<readonly JobSpec[]> {
-  const fitted = (await backend.fit?.(jobs)) ?? jobs;
-  if (backend.abilities.has("place")) checkFit(fitted, backend.nodes);
-  return fitted;
-}
 
 /** Jobs that were given up or held, and may safely run again. */
 export function retriable(
@@ -55,7 +43,7 @@ export function retriable(
 function retry(writer: LedgerWriter, words: JobNames, choice: RetryChoice): number {
   const { ledger } = writer;
   const { state } = ledger.view.jobs;
-  const named = words.map((word) => findJobs(ledger, [word]));
+  const named = findEach(ledger, words);
   const alone = named.filter((jobs) => jobs.length === 1).flat();
   const unconfirmed = alone.find((job) => ledger.engine.unconfirmed.has(job));
   if (unconfirmed !== undefined && !choice.force) {
@@ -78,7 +66,8 @@ function retry(writer: LedgerWriter, words: JobNames, choice: RetryChoice): numb
 function cancel(writer: LedgerWriter, words: JobNames): number {
   const { ledger } = writer;
   const { state } = ledger.view.jobs;
-  const named = words.length === 0 ? ledger.listedJobs() : findJobs(ledger, words);
+  const named =
+    words.length === 0 ? ledger.listedJobs() : [...new Set(findEach(ledger, words).flat())];
   const jobs = named.filter(
     (job) => state[job] < JobState.completed || state[job] === JobState.skipped,
   );
