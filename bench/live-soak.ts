@@ -104,10 +104,13 @@ async function soak(): Promise<void> {
 
 rmSync(folder, { recursive: true, force: true });
 mkdirSync(disk, { recursive: true });
+// Half of the jobs get a bash of their own, and the plain half are forked from a warm one.
+const [work, half] = [`echo $n >> ran; sleep ${JOB_SECONDS}`, Math.floor(jobCount / 2)];
 writeFileSync(
   join(folder, "jobs.yaml"),
   `jobs:
-  - { name: soak, run: "echo $n >> ran; sleep ${JOB_SECONDS}", time: 5m, each: { n: 1..${jobCount} } }\n`,
+  - { name: cold, run: "${work}", time: 5m, each: { n: 1..${half} } }
+  - { name: plain, run: "sh -c '${work}'", time: 5m, each: { n: ${half + 1}..${jobCount} } }\n`,
 );
 setClock(0);
 execFileSync("mount", ["-t", "tmpfs", "-o", "size=64m", "tmpfs", disk]);
