@@ -63,6 +63,7 @@ export class LedgerWriter {
   /** Once this returns, the entries are in the database, with whatever `also` wrote. */
   commit(also?: () => void): void {
     const { ledger } = this;
+    const isFirst = this.#lastRow === undefined;
     this.#lastRow = this.lease.write(() => {
       const row = appendEntries(ledger.store, ledger.batch.id, this.#entries);
       for (const attempt of this.#changed) {
@@ -71,6 +72,7 @@ export class LedgerWriter {
       also?.();
       return row ?? this.#lastRow;
     });
+    if (isFirst) this.#tail.remove();
     this.#entries = [];
     this.#jottedCount = 0;
     this.#changed.clear();
