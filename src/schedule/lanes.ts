@@ -5,15 +5,16 @@ import { type Bounds, Ranking } from "./ranking.ts";
 
 /** Sweeps without a memory request get lanes of their own, up to this many for each size. */
 const SIBLING_CLASSES = 64;
+const HASHES = 4096;
 
 /**
  * The waiting jobs of one tier, size and partition, with about the same memory. If one of them
  * does not fit, neither does any with as much memory, so a search can pass over them together.
  */
 export class Lane extends Ranking implements Bounds {
-  readonly tier: number;
-  readonly cpus: number;
-  readonly gpus: number;
+  readonly tier: number = 0;
+  readonly cpus: number = NaN;
+  readonly gpus: number = NaN;
   readonly nodeCount: number;
   readonly partition: number;
   readonly memoryClass: number;
@@ -40,7 +41,7 @@ export class Lane extends Ranking implements Bounds {
 /** Finds each job's lane. */
 export class Lanes {
   readonly #view: View;
-  readonly #byHash = new Map<number, Lane[]>();
+  readonly #byHash: (Lane[] | undefined)[] = new Array(HASHES).fill(undefined);
   readonly #countsMemory: boolean;
 
   constructor(view: View) {
@@ -54,13 +55,11 @@ export class Lanes {
     const cpus = jobs.cpus[job];
     const memoryClass = this.#memoryClassOf(job);
     const partition = cluster.partitionOf(job);
-    const hash = (cpus * 1021 + memoryClass * 31 + partition) & 0xfffffff;
-    let alike = this.#byHash.get(hash);
-    if (alike === undefined) {
-      alike = [];
-      this.#byHash.set(hash, alike);
-    }
-    for (const lane of alike) {
+    const hash = (cpus * 1021 + memoryClass * 31 + partition) & (HASHES - 1);
+    this.#byHash[hash] ??= [];
+    const alike = this.#byHash[hash];
+    for (let index = 0; index < alike.length; index++) {
+      const lane = alike[index];
       if (lane.cpus !== cpus || lane.memoryClass !== memoryClass) continue;
       if (lane.tier !== jobs.tier[job] || lane.partition !== partition) continue;
       if (lane.gpus !== jobs.gpus[job]) continue;

@@ -30,7 +30,10 @@ export class Queue {
   /** The lanes that hold jobs, narrowest first, and those that a search has yet to exhaust. */
   readonly #busy: Lane[] = [];
   readonly #open: Lane[] = [];
-  #openCount = 0;
+  /** Undefined until the search is asked for its first candidate. */
+  #openCount: number | undefined = 0;
+  /** No job that ever waited here had a lower one. */
+  #lowestTier: number = TIERS.length;
   /** Undefined when it has to be worked out again. */
   #headLane: Lane | undefined;
 
@@ -105,12 +108,10 @@ export class Queue {
   beginSearch(): number {
     const mostCpus = this.#view.cluster.free.cpus / WHOLE;
     let lowestTier: number = TIERS.length;
-    this.#openCount = 0;
-    for (const lane of this.#busy) {
+    this.#openCount = undefined;
+    for (let index = 0; index < this.#busy.length && lowestTier > this.#lowestTier; index++) {
+      const lane = this.#busy[index];
       if (lane.cpus > mostCpus) break;
-      lane.shortBelowBytes = lane.longBelowBytes = Infinity;
-      lane.passedOver = undefined;
-      this.#open[this.#openCount++] = lane;
       if (lane.tier < lowestTier) lowestTier = lane.tier;
     }
     return lowestTier;
@@ -118,6 +119,7 @@ export class Queue {
 
   /** The first job that might fit and has not been ruled out, or NONE. */
   nextCandidate(window: Window, preference?: Preference): JobId {
+    this.#openCount ??= this.#openLanes(window);
     let best: Entry | undefined;
     let bestTier = -1;
     let bestScore = 0;
@@ -157,6 +159,22 @@ export class Queue {
     this.#laneOf(entry).passedOver = entry;
   }
 
+  /** Most lanes of a busy cluster are too wide and too long for the window, and go no further. */
+  #openLanes({ seconds, spareCpus, exemptTier }: Window): number {
+    const busy = this.#busy;
+    const mostCpus = this.#view.cluster.free.cpus / WHOLE;
+    let count = 0;
+    for (let index = 0; index < busy.length && busy[index].cpus <= mostCpus; index++) {
+      const lane = busy[index];
+      const mustBeShort = lane.tier < exemptTier && lane.cpus * WHOLE > spareCpus;
+      if (mustBeShort && lane.leastSeconds > seconds) continue;
+      lane.shortBelowBytes = lane.longBelowBytes = Infinity;
+      lane.passedOver = undefined;
+      this.#open[count++] = lane;
+    }
+    return count;
+  }
+
   #firstThatMightFit(lane: Lane, window: Window): Entry | undefined {
     const { free } = this.#view.cluster;
     if (lane.cpus * WHOLE > free.cpus || lane.gpus * WHOLE > Math.max(0, free.gpus))
@@ -188,6 +206,7 @@ export class Queue {
     let index = busy.push(lane) - 1;
     for (; index > 0 && busy[index - 1].cpus > lane.cpus; index--) busy[index] = busy[index - 1];
     busy[index] = lane;
+    if (lane.tier < this.#lowestTier) this.#lowestTier = lane.tier;
   }
 
   #delist(lane: Lane): void {

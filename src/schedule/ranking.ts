@@ -58,6 +58,10 @@ export class Ranking {
   #last: Entry | undefined = undefined;
   #root: Entry | undefined = undefined;
 
+  get leastSeconds(): number {
+    return this.#root === undefined ? Infinity : this.#root.leastSeconds;
+  }
+
   insert(entry: Entry): void {
     entry.left = entry.right = undefined;
     entry.weight = hashOf(entry.handle);

@@ -59,14 +59,14 @@ export class Reservation {
     entry.key = expectedEnd;
     entry.memoryBytes = entry.seconds = 0;
     this.#byEnd.insert(entry);
-    if (this.#isGone(entry)) this.#give(attempt, 1);
-    else this.#recount(attempt, -1);
+    const given = this.#isGone(entry) ? 1 : 0;
+    this.#redraw(attempt, given, given - 1);
   }
 
   vacated(attempt: AttemptId): void {
     const entry = this.#entries.of(attempt) as Entry;
-    if (this.#isGone(entry)) this.#give(attempt, -1);
-    else this.#recount(attempt, 1);
+    const given = this.#isGone(entry) ? -1 : 0;
+    this.#redraw(attempt, given, given + 1);
     if (entry.key >= this.time) this.#mayMoveEarlier = true;
     if (entry === this.#lastGone) this.#lastGone = entry.previous();
     this.#byEnd.remove(entry);
@@ -137,42 +137,37 @@ export class Reservation {
   }
 
   #advance(entry: Entry): Entry | undefined {
-    this.#give(entry.handle, 1);
-    this.#recount(entry.handle, 1);
+    this.#redraw(entry.handle, 1, 1);
     this.#lastGone = entry;
     return entry.next();
   }
 
   #retreat(entry: Entry): void {
-    this.#give(entry.handle, -1);
-    this.#recount(entry.handle, -1);
+    this.#redraw(entry.handle, -1, -1);
     this.#lastGone = entry.previous();
   }
 
-  #give(attempt: AttemptId, sign: number): void {
-    const { attempts, cluster } = this.#view;
-    const given = this.#given;
-    const placement = cluster.placementOf(attempt);
-    for (let slice = 0; slice < placement.length; slice++) {
-      const { node, share } = placement[slice];
-      given[3 * node] += sign * share * attempts.cpus[attempt];
-      given[3 * node + 1] += sign * share * attempts.packedMemoryBytes[attempt];
-      given[3 * node + 2] += sign * share * attempts.gpus[attempt];
-      this.#givenCpus += sign * share * attempts.cpus[attempt];
-    }
-  }
-
-  /** Corrects the share after the picture has gained (1) or lost (-1) an attempt's resources. */
-  #recount(attempt: AttemptId, sign: number): void {
-    if (this.#fit === undefined) return;
+  /**
+   * Counts an attempt's resources as `given` back (1) or no longer so (-1), and corrects the share
+   * for a picture that has `gained` (1) or lost (-1) them. What is really free counts in it too.
+   */
+  #redraw(attempt: AttemptId, given: number, gained: number): void {
+    const mustRecount = gained !== 0 && this.#fit !== undefined;
+    if (given === 0 && !mustRecount) return;
     const { attempts, cluster } = this.#view;
     const placement = cluster.placementOf(attempt);
     for (let slice = 0; slice < placement.length; slice++) {
       const { node, share } = placement[slice];
-      const cpus = -sign * share * attempts.cpus[attempt];
-      const memoryBytes = -sign * share * attempts.packedMemoryBytes[attempt];
-      const gpus = -sign * share * attempts.gpus[attempt];
-      this.#share += this.#shareOn(node, 0, 0, 0) - this.#shareOn(node, cpus, memoryBytes, gpus);
+      const cpus = share * attempts.cpus[attempt];
+      const memoryBytes = share * attempts.packedMemoryBytes[attempt];
+      const gpus = share * attempts.gpus[attempt];
+      this.#given[3 * node] += given * cpus;
+      this.#given[3 * node + 1] += given * memoryBytes;
+      this.#given[3 * node + 2] += given * gpus;
+      this.#givenCpus += given * cpus;
+      if (!mustRecount) continue;
+      const before = this.#shareOn(node, -gained * cpus, -gained * memoryBytes, -gained * gpus);
+      this.#share += this.#shareOn(node, 0, 0, 0) - before;
     }
   }
 
