@@ -1,7 +1,7 @@
-import type { History, TextColumn } from "../../core/history.ts";
+import type { History, NumberColumnName, TextColumn } from "../../core/history.ts";
 import { OUTCOME_CODES } from "../../core/outcome.ts";
 import { KIB } from "../../core/units.ts";
-import { HistoryBuilder, type Texts } from "../builder.ts";
+import { HistoryBuilder, type Numbers, type Texts } from "../builder.ts";
 import { type Input, LINE_FEED } from "../input/input.ts";
 import type { ReadOptions } from "../options.ts";
 import { OutcomeWords } from "../outcome-words.ts";
@@ -58,6 +58,24 @@ class NumberedTexts {
   }
 }
 
+/** A column that many logs leave unknown throughout, and that then takes no memory. */
+class OptionalNumbers {
+  readonly #table: HistoryBuilder;
+  readonly #name: NumberColumnName;
+  #column: Numbers | undefined;
+
+  constructor(table: HistoryBuilder, name: NumberColumnName) {
+    this.#table = table;
+    this.#name = name;
+  }
+
+  set(row: number, value: number): void {
+    if (Number.isNaN(value)) return;
+    this.#column ??= this.#table.numbers(this.#name);
+    this.#column.values[row] = value;
+  }
+}
+
 /** The Standard Workload Format of the Parallel Workloads Archive. */
 export class SwfReader implements Reader {
   readonly #tally: Tally;
@@ -67,13 +85,14 @@ export class SwfReader implements Reader {
   readonly #id = this.#table.scratch("id");
   readonly #status = this.#table.scratch("status");
   readonly #submit = this.#table.numbers("submit");
-  readonly #start = this.#table.numbers("start");
-  readonly #end = this.#table.numbers("end");
   readonly #cpus = this.#table.numbers("cpus");
-  readonly #memory = this.#table.numbers("memoryBytes");
   readonly #limit = this.#table.numbers("limitSeconds");
-  readonly #peak = this.#table.numbers("peakMemoryBytes");
-  readonly #cpuSeconds = this.#table.numbers("cpuSeconds");
+  readonly #start = new OptionalNumbers(this.#table, "start");
+  readonly #end = new OptionalNumbers(this.#table, "end");
+  readonly #elapsed = new OptionalNumbers(this.#table, "elapsedSeconds");
+  readonly #memory = new OptionalNumbers(this.#table, "memoryBytes");
+  readonly #peak = new OptionalNumbers(this.#table, "peakMemoryBytes");
+  readonly #cpuSeconds = new OptionalNumbers(this.#table, "cpuSeconds");
   readonly #user = new NumberedTexts(this.#table.texts("user"));
   readonly #account = new NumberedTexts(this.#table.texts("account"));
   readonly #name = new NumberedTexts(this.#table.texts("name"));
@@ -170,20 +189,18 @@ export class SwfReader implements Reader {
     const run = atLeastZero(fields[RUN]);
     const neverRan = status === CANCELLED_STATUS && !(run >= 0 && run + fields[PROCESSORS] > 0);
     this.#submit.values[row] = submit;
-    this.#start.values[row] = neverRan ? NaN : waitEnd;
-    this.#end.values[row] = neverRan ? waitEnd : waitEnd + run;
-    if (!neverRan && run >= 0 && waitEnd + run - waitEnd !== run) {
-      this.#table.numbers("elapsedSeconds").values[row] = run;
-    }
+    if (!neverRan) this.#start.set(row, waitEnd);
+    this.#end.set(row, neverRan ? waitEnd : waitEnd + run);
+    if (!neverRan && waitEnd + run - waitEnd !== run) this.#elapsed.set(row, run);
 
     const asked = fields[ASKED_PROCESSORS];
     const cpus = asked > 0 ? asked : aboveZero(fields[PROCESSORS]);
     const given = fields[PROCESSORS] > 0 ? fields[PROCESSORS] : cpus;
     this.#cpus.values[row] = cpus;
     this.#limit.values[row] = aboveZero(fields[ASKED_TIME]);
-    this.#memory.values[row] = aboveZero(fields[ASKED_MEMORY]) * KIB * cpus;
-    this.#peak.values[row] = atLeastZero(fields[USED_MEMORY]) * KIB * given;
-    this.#cpuSeconds.values[row] = atLeastZero(fields[CPU_TIME]) * given;
+    this.#memory.set(row, aboveZero(fields[ASKED_MEMORY]) * KIB * cpus);
+    this.#peak.set(row, atLeastZero(fields[USED_MEMORY]) * KIB * given);
+    this.#cpuSeconds.set(row, atLeastZero(fields[CPU_TIME]) * given);
 
     this.#user.set(row, fields[USER]);
     this.#account.set(row, fields[GROUP]);
