@@ -1,4 +1,4 @@
-import { type NodeSpec, WHOLE } from "../core/nodes.ts";
+import { type NodeSpec, type Resources, WHOLE } from "../core/nodes.ts";
 
 export interface Demand {
   cpus: number;
@@ -8,7 +8,8 @@ export interface Demand {
   nodeCount: number;
 }
 
-interface Shape extends NodeSpec {
+interface Shape extends Resources {
+  readonly maxLimitSeconds: number;
   count: number;
 }
 
@@ -28,16 +29,16 @@ export class NodeShapes {
 
   constructor(nodes: readonly NodeSpec[]) {
     const shapes = new Map<string, Shape>();
-    for (const node of nodes) {
-      const key = `${node.cpus} ${node.memoryBytes} ${node.gpus} ${node.maxLimitSeconds}`;
-      const shape = shapes.get(key) ?? { ...node, count: 0 };
+    for (const { cpus, memoryBytes, gpus, maxLimitSeconds = Infinity } of nodes) {
+      const key = `${cpus} ${memoryBytes} ${gpus} ${maxLimitSeconds}`;
+      const shape = shapes.get(key) ?? { cpus, memoryBytes, gpus, maxLimitSeconds, count: 0 };
       shapes.set(key, shape);
       shape.count++;
     }
     this.#shapes = [...shapes.values()].sort((one, other) => other.memoryBytes - one.memoryBytes);
-    this.longestLimitSeconds = Math.max(
+    this.longestLimitSeconds = this.#shapes.reduce(
+      (longest, shape) => Math.max(longest, shape.maxLimitSeconds),
       0,
-      ...this.#shapes.map((shape) => shape.maxLimitSeconds ?? Infinity),
     );
   }
 
@@ -46,8 +47,9 @@ export class NodeShapes {
     let found = 0;
     for (const { cpus, memoryBytes, gpus, count: nodes } of this.#shapes) {
       if (shareHeld(demand, cpus, memoryBytes, gpus) * count >= WHOLE) found += nodes;
+      if (found >= count) return true;
     }
-    return found >= count;
+    return false;
   }
 
   hold(demand: Demand): boolean {
