@@ -30,7 +30,8 @@ const RECORD =
   "{node} has failed {count} attempts in a row, while {elsewhere} like them got further elsewhere";
 const SUSPECTED = `${RECORD}: the chance that it is at fault is {chanceShare}`;
 
-interface Case extends Charge {
+interface Case {
+  readonly charge: Charge;
   readonly odds: number;
 }
 
@@ -175,7 +176,7 @@ export class BadNodes implements Remedy {
     if (found === undefined) {
       const failures = this.#records.streakOn(node)?.failures ?? [];
       const charge = chargeAgainst(this.#view, node, failures, this.#runningOf);
-      found = { ...charge, odds: Math.min(1e12, charge.ratio * this.#records.priorOdds(node)) };
+      found = { charge, odds: Math.min(1e12, charge.ratio * this.#records.priorOdds(node)) };
       this.#cases.set(node, found);
     }
     return found;
@@ -198,8 +199,8 @@ export class BadNodes implements Remedy {
     const { suspects } = this.#records;
     const streak = this.#records.streakOn(node);
     const latest = streak?.failures.at(-1);
-    const found = this.#caseAgainst(node);
-    const [likeliest, odds] = latest && found.odds > 0 ? this.#oddsBehind(latest) : [node, 0];
+    const { charge, odds: ownOdds } = this.#caseAgainst(node);
+    const [likeliest, odds] = latest && ownOdds > 0 ? this.#oddsBehind(latest) : [node, 0];
     const isOpen = suspects.has(node);
     if (
       streak === undefined ||
@@ -207,21 +208,23 @@ export class BadNodes implements Remedy {
       odds < (isOpen ? ODDS.cleared : ODDS.suspect)
     ) {
       this.#acquit(node, streak === undefined, plan);
-      if (found.mayGrow) this.#secondLooks.setOnce(node, now + found.outlivedSeconds);
+      if (charge.mayGrow) this.#secondLooks.setOnce(node, now + charge.outlivedSeconds);
       return;
     }
-    const chanceShare = found.odds / (1 + odds);
+    const chanceShare = ownOdds / (1 + odds);
     const standsOut = likeliest === node && (chanceShare >= LEAST_CHANCE || odds >= ODDS.sure);
     if (!isOpen && (!standsOut || latest.nodes.some((other) => suspects.has(other)))) return;
 
     const facts = {
-      ...{ node: cluster.nodes[node].name, count: found.failureCount },
-      ...{ elsewhere: found.elsewhereCount, chanceShare },
-      culpritShare: found.odds / odds,
+      node: cluster.nodes[node].name,
+      count: charge.failureCount,
+      elsewhere: charge.elsewhereCount,
+      chanceShare,
+      culpritShare: ownOdds / odds,
     };
-    const isPlain = odds >= ODDS.sure && found.outlivedSeconds <= QUICK_SECONDS;
-    const isSure = facts.culpritShare >= CULPRIT_SHARE && (found.isProven || isPlain);
-    const finding = { isSure, outlivedSeconds: found.outlivedSeconds, facts };
+    const isPlain = odds >= ODDS.sure && charge.outlivedSeconds <= QUICK_SECONDS;
+    const isSure = facts.culpritShare >= CULPRIT_SHARE && (charge.isProven || isPlain);
+    const finding = { isSure, outlivedSeconds: charge.outlivedSeconds, facts };
     const wasSure = this.#findings.get(node)?.isSure;
     this.#findings.set(node, finding);
     suspects.add(node);

@@ -123,8 +123,12 @@ export function chargeAgainst(
   runningOf: (kin: Kin) => readonly AttemptId[],
 ): Charge {
   const charge: Charge = {
-    ...{ ratio: 1, failureCount: 0, elsewhereCount: 0 },
-    ...{ isProven: false, outlivedSeconds: 0, mayGrow: false },
+    ratio: 1,
+    failureCount: 0,
+    elsewhereCount: 0,
+    isProven: false,
+    outlivedSeconds: 0,
+    mayGrow: false,
   };
   const byKin = new Map<Kin, Failure[]>();
   for (const failure of failures) {
@@ -137,7 +141,10 @@ export function chargeAgainst(
     if (kin === undefined) charge.ratio /= CRASH_CHANCE;
     else if (!byKin.get(kin)?.push(failure)) byKin.set(kin, [failure]);
   }
-  if (charge.failureCount < LEAST_FAILURES) return { ...charge, ratio: 0 };
+  if (charge.failureCount < LEAST_FAILURES) {
+    charge.ratio = 0;
+    return charge;
+  }
 
   for (const [kin, run] of byKin) {
     const [first] = run;

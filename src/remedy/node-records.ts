@@ -207,9 +207,18 @@ export class NodeRecords implements Observer {
     const suspects = spanned.filter((node) => this.suspects.has(node));
     const nodes = suspects.length > 0 ? suspects : spanned;
     const failure: Failure = {
-      ...{ attempt, nodes, kin, chance, seconds: ranSeconds(this.#view, attempt) },
-      ...{ completedBefore: kin?.completed ?? 0, failedBefore: kin?.failed ?? 0 },
-      ...{ isCounted: false, isProven: false, blamedOn: NONE, mootOn: [], holders: nodes.length },
+      attempt,
+      nodes,
+      kin,
+      chance,
+      seconds: ranSeconds(this.#view, attempt),
+      completedBefore: kin?.completed ?? 0,
+      failedBefore: kin?.failed ?? 0,
+      isCounted: false,
+      isProven: false,
+      blamedOn: NONE,
+      mootOn: [],
+      holders: nodes.length,
     };
     for (const node of nodes) {
       this.#streaks[node] ??= { failures: [], victims: [] };

@@ -1,3 +1,4 @@
+import { KeyIndex } from "../../core/key-index.ts";
 import { draw, logUniform } from "./draws.ts";
 import type { RecordedJobs } from "./recorded-jobs.ts";
 
@@ -19,14 +20,17 @@ export interface Cut {
  */
 export function undersizedRequests(jobs: RecordedJobs, cut: Cut, seed: number): Float64Array {
   const { user, name } = jobs.history;
-  const groups = new Map<string, number[]>();
+  const index = new KeyIndex();
+  const groups: number[][] = [];
   jobs.firstRows.forEach((row, job) => {
     if (cut.needs[job] === 0) return;
-    const key = `${user.codes[row]} ${name.codes[row]} ${cut.requests[row]}`;
-    if (!groups.get(key)?.push(job)) groups.set(key, [job]);
+    const key = index.begin(user.codes[row]).and(name.codes[row]);
+    const group = key.and(cut.requests[row] >= 0 ? cut.requests[row] : -1).intern();
+    groups[group] ??= [];
+    groups[group].push(job);
   });
   const requests = new Float64Array(jobs.firstRows.length);
-  for (const members of groups.values()) {
+  for (const members of groups) {
     const [first] = members;
     if (draw(seed, cut.purposes[0], first) >= cut.share) continue;
     const needs = Float64Array.from(members, (job) => cut.needs[job]).sort();
