@@ -11,9 +11,9 @@ import {
   type QueueRow,
   waitingNote,
 } from "./queue.ts";
+import { abandon, acknowledge } from "./receipts.ts";
 import type { Revocation } from "./records.ts";
 import { Settler } from "./settler.ts";
-import { abandon, accepted } from "./submitter.ts";
 import {
   type Chunk,
   type Context,
@@ -125,7 +125,7 @@ export class Follower {
       starts.find(Boolean)?.jobId ??
       (mayBeForgotten ? await this.#accounting.findJobId(chunk.submission) : undefined);
     if (jobId) {
-      accepted(this.#context, chunk, jobId);
+      acknowledge(this.#context, chunk, jobId);
       return true;
     }
     // The request may still lie with a busy controller, behind the query that missed it.

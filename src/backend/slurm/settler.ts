@@ -3,10 +3,10 @@ import { InputError } from "../../core/errors.ts";
 import { readLogTail } from "../error-text.ts";
 import type { Accounting, Entries } from "./accounting.ts";
 import { judge } from "./ending.ts";
+import { abandon } from "./receipts.ts";
 import type { Claim } from "./records.ts";
 import { expandNodes } from "./sacct/node-list.ts";
 import type { SacctRecord } from "./sacct/records.ts";
-import { abandon } from "./submitter.ts";
 import { type Context, now, reportEnd, reportStart, type Task } from "./tasks.ts";
 
 /** Accounting normally hears of a job within 5 seconds. */

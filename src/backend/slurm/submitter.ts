@@ -5,29 +5,18 @@ import { MINUTE } from "../../core/units.ts";
 import { shellQuote } from "../job-shell.ts";
 import { type Answer, callSlurm, complaintOf } from "./commands.ts";
 import { exclusionText, nodesToExclude } from "./exclusion.ts";
+import { gatherArrays, shunnedNodesAmong } from "./gathering.ts";
 import { formatIndexes } from "./option-values.ts";
 import { optionWords, type SbatchOptions } from "./options.ts";
+import { abandon, acknowledge } from "./receipts.ts";
 import type { Submission } from "./records.ts";
 import { jobIdIn, refusalIn, sbatchOptions, withoutConditions } from "./sbatch-call.ts";
 import { INDEX_VARIABLE, settingsOf } from "./settings.ts";
-import {
-  type Chunk,
-  type Context,
-  groupBy,
-  isQueued,
-  now,
-  reportEnd,
-  reportNote,
-  type Task,
-} from "./tasks.ts";
+import { type Chunk, type Context, now, reportEnd, reportNote, type Task } from "./tasks.ts";
 import { spareShare, throttleOf } from "./throttle.ts";
 
 const WRAPPER = readFileSync(new URL("wrapper.sh", import.meta.url), "utf8");
 const MOST_CALLS_A_ROUND = 4;
-/** Fewer jobs of one name than this share an array with others, under a name that suits all. */
-const LEAST_NAMED_ARRAY = 8;
-/** While the queue holds plenty of their like, a few attempts wait this long for company. */
-const GATHER_SECONDS = 30;
 
 /** What Slurm refused for a reason that a change to the call may remove. */
 interface Concessions {
@@ -35,10 +24,9 @@ interface Concessions {
   isDependencyGone?: boolean;
 }
 
-/** Gathers the attempts that wait into arrays, and submits those that the site has room for. */
+/** Submits the arrays that the site has room for, and deals with its refusals. */
 export class Submitter {
   readonly #context: Context;
-  readonly #likenesses = new WeakMap<object, string>();
   #closedUntil = 0;
 
   constructor(context: Context) {
@@ -48,7 +36,7 @@ export class Submitter {
   /** Says whether it called Slurm. */
   async submit(avoided: readonly string[]): Promise<boolean> {
     let callCount = 0;
-    for (const group of this.#groups()) {
+    for (const group of gatherArrays(this.#context.tasks)) {
       const batch = this.#affordable(group);
       if (batch.length === 0) continue;
       // Until a lost answer is made good, the site's count and the script's array id are unknown.
@@ -62,43 +50,6 @@ export class Submitter {
   #isInDoubt(): boolean {
     return [...this.#context.tasks.chunks.values()].some(
       ({ submission, tasks }) => !submission.jobId && tasks.size > 0,
-    );
-  }
-
-  /** Equal for attempts that can share an array. */
-  #likeness({ launch, family }: Task): string {
-    const likeness =
-      this.#likenesses.get(launch) ??
-      JSON.stringify([family, launch.command.folder, sbatchOptions(launch)]);
-    this.#likenesses.set(launch, likeness);
-    return likeness;
-  }
-
-  /** A copy is of use only on another node than the one that its twin runs on. */
-  #shunned(): (task: Task) => string[] {
-    const running = [...this.#context.tasks.open].filter((task) => task.start && task.row);
-    const twins = groupBy(running, (task) => task.launch.key);
-    return ({ launch }) => [
-      ...launch.shunnedNodes,
-      ...(twins.get(launch.key) ?? []).map((twin) => twin.start?.nodes ?? ""),
-    ];
-  }
-
-  #groups(): Task[][] {
-    const { unsent, open } = this.#context.tasks;
-    if (unsent.size === 0) return [];
-    const shunned = this.#shunned();
-    const byName = groupBy(unsent, (task) => task.launch.name);
-    const queued = groupBy([...open].filter(isQueued), (task) => this.#likeness(task));
-    const groups = groupBy(unsent, (task) => {
-      const { name } = task.launch;
-      const isNamed = (byName.get(name)?.length ?? 0) >= LEAST_NAMED_ARRAY;
-      return `${this.#likeness(task)} ${shunned(task)} ${isNamed ? name : ""}`;
-    });
-    return [...groups.values()].filter(
-      (group) =>
-        group.length * 2 >= (queued.get(this.#likeness(group[0]))?.length ?? 0) ||
-        now() - group[0].orderedAt >= GATHER_SECONDS,
     );
   }
 
@@ -140,7 +91,7 @@ export class Submitter {
     chunk.seenAt = now();
     if (jobId === undefined) return this.#refused(chunk, answer, avoided, conceded);
     this.#context.allowance.submitted(batch.length);
-    accepted(this.#context, chunk, jobId);
+    acknowledge(this.#context, chunk, jobId);
     if (answer.stderr.trim()) this.#context.mention(`Slurm says: ${complaintOf(answer)}`);
   }
 
@@ -154,7 +105,7 @@ export class Submitter {
     );
     const keepsOwn =
       own.every((index) => index < site.arraySize) && new Set(own).size === own.length;
-    const shunned = this.#shunned()(first);
+    const shunned = shunnedNodesAmong(tasks)(first);
     return {
       name: randomBytes(6).toString("hex"),
       at: now(),
@@ -251,31 +202,4 @@ export class Submitter {
         reportEnd(context, task, { at: now(), outcome: "failed", signs: Sign.cannotStart, detail });
     }
   }
-}
-
-/** Slurm has this submission, under this id. */
-export function accepted(context: Context, { submission, tasks }: Chunk, jobId: string): void {
-  const [first] = tasks;
-  if (first?.family) context.records.extendLineage(first.family, { arrayId: jobId });
-  submission.jobId = jobId;
-  context.records.saveSubmission(submission);
-  for (const task of tasks) reportNote(context, task, "");
-}
-
-/** Slurm does not have these tasks. Should it turn out to after all, they will find no work. */
-export async function abandon(
-  context: Context,
-  chunk: Chunk,
-  lost: readonly Task[],
-): Promise<void> {
-  const { records, tasks } = context;
-  const { submission } = chunk;
-  await Promise.all(lost.map((task) => records.removeTask(submission, task.index)));
-  for (const task of lost) {
-    tasks.takeBack(task);
-    if (task.isStopping) reportEnd(context, task, { at: now(), outcome: "stopped" });
-  }
-  if (chunk.tasks.size > 0) return;
-  tasks.chunks.delete(submission.name);
-  await records.removeSubmission(submission);
 }
