@@ -49,6 +49,8 @@ class SlurmBackend implements Backend {
   readonly #forgotten: AttemptId[] = [];
   #avoided: readonly string[] = [];
   #window = 0;
+  /** Ends the pause between two rounds, so that no order waits it out. */
+  #rest = new AbortController();
   #loop: Promise<void> | undefined;
 
   constructor(settings: BackendSettings, options: SlurmOptions, env: Environment, site: Site) {
@@ -97,6 +99,7 @@ class SlurmBackend implements Backend {
 
   carryOut(orders: readonly Order[]): void {
     for (const order of orders) this.#orders.push(order);
+    this.#rest.abort();
   }
 
   forget(attempts: readonly AttemptId[]): void {
@@ -105,6 +108,7 @@ class SlurmBackend implements Backend {
 
   async close(): Promise<void> {
     this.#closing.abort();
+    this.#rest.abort();
     await this.#loop;
     await this.#tidy();
   }
@@ -114,13 +118,15 @@ class SlurmBackend implements Backend {
     // The orders that stand from an earlier controller come before any verdict.
     await sleep(0);
     while (!signal.aborted) {
+      this.#rest = new AbortController();
       for (const order of this.#orders.splice(0)) this.#take(order);
       this.#follower.glance();
       if (tasks.open.size > 0 && pace.isQueryDue(now())) await this.#follower.query();
       if (pace.mayAct(now())) await this.#act();
       this.#reportWindow();
       await this.#tidy();
-      await sleep(pace.glanceSeconds(now()) * 1000, undefined, { signal }).catch(() => {});
+      const restMs = pace.glanceSeconds(now()) * 1000;
+      await sleep(restMs, undefined, { signal: this.#rest.signal }).catch(() => {});
     }
   }
 

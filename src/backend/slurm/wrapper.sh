@@ -95,7 +95,7 @@ while [ -n "$_was_interrupted" ]; do
 done
 
 for _output in "${_kept_outputs[@]}"; do
-  if [ -f "$_output" ]; then tail -c 16384 -- "$_output"; fi
+  if [[ -f $_output && -s $_output ]]; then tail -c 16384 -- "$_output"; fi
 done
 _note "exited $_status ${EPOCHREALTIME:-$(date +%s)}"
 # The controller lists this folder, and so hears of the end without asking Slurm.
