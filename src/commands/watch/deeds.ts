@@ -22,14 +22,15 @@ export interface Deed {
  */
 export class Deeds {
   readonly #path: string;
-  readonly #kept: Deed[];
+  /** Each deed is listed under its kind, and under its kind and subject. */
+  readonly #lists = new Map<string, Deed[]>();
 
   constructor(state: string) {
     this.#path = join(state, "watch.jsonl");
     const lines = existsSync(this.#path) ? readFileSync(this.#path, "utf8").split("\n") : [];
-    this.#kept = lines.flatMap((line, index) =>
-      line.trim() === "" ? [] : [this.#parse(line, index + 1)],
-    );
+    for (const [index, line] of lines.entries()) {
+      if (line.trim() !== "") this.#keep(this.#parse(line, index + 1));
+    }
   }
 
   add(deed: Deed): void {
@@ -38,19 +39,34 @@ export class Deeds {
       mode: 0o600,
       flush: true,
     });
-    this.#kept.push(deed);
+    this.#keep(deed);
   }
 
   /** Counts a deed without writing it, so that a watch that only advises keeps to its caps too. */
   imagine(deed: Deed): void {
-    this.#kept.push(deed);
+    this.#keep(deed);
   }
 
   /** Oldest first. */
   since(time: number, kind: Deed["kind"], subject?: string): Deed[] {
-    return this.#kept.filter(
-      (deed) => deed.at > time && deed.kind === kind && (subject ?? deed.subject) === deed.subject,
-    );
+    const list = this.#lists.get(subject === undefined ? kind : `${kind} ${subject}`) ?? [];
+    return list.filter(({ at }) => at > time);
+  }
+
+  /** The file keeps them. */
+  forgetBefore(time: number): void {
+    for (const [key, list] of this.#lists) {
+      if (list[0].at >= time) continue;
+      const kept = list.filter(({ at }) => at >= time);
+      if (kept.length > 0) this.#lists.set(key, kept);
+      else this.#lists.delete(key);
+    }
+  }
+
+  #keep(deed: Deed): void {
+    for (const key of [deed.kind, `${deed.kind} ${deed.subject}`]) {
+      if (!this.#lists.get(key)?.push(deed)) this.#lists.set(key, [deed]);
+    }
   }
 
   #parse(line: string, number: number): Deed {

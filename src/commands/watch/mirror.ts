@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { Sign } from "../../core/attempts.ts";
 import type { Decision } from "../../core/decisions.ts";
 import { type JobId, NONE } from "../../core/jobs.ts";
@@ -11,6 +12,7 @@ const RESUMED = reason("resumed", "a person put it back in service");
 
 /** An engine that is told what the cluster's users do, and whose decisions become wishes. */
 export class Mirror {
+  readonly id: string = randomUUID();
   readonly engine: Engine;
   readonly #ids: string[] = [];
   readonly #jobs = new Map<string, JobId>();

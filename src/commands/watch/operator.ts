@@ -10,7 +10,7 @@ import type { DrainWish, RequeueWish, StopWish, Wish } from "./wishes.ts";
 import type { Upshot } from "./wording.ts";
 
 /** Within this time, a job's id is still that job's, and a node's return to service stands. */
-const MEMORY_SECONDS = 7 * DAY;
+export const MEMORY_SECONDS: number = 7 * DAY;
 const MOST_REQUEUES = 3;
 /** By then the owner may have moved on, and most controllers have forgotten the job. */
 const LATEST_REQUEUE_SECONDS = 10 * MINUTE;

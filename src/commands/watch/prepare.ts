@@ -26,10 +26,15 @@ async function learnFiles(options: WatchOptions, forecaster: Forecaster): Promis
   }
 }
 
+export interface Prepared {
+  readonly watcher: Watcher;
+  readonly cluster: string;
+  /** Gives the watcher a new engine and a new forecaster. */
+  startOver(): Promise<void>;
+}
+
 /** Checks the options, learns from the files, and only then asks Slurm about itself. */
-export async function prepareWatcher(
-  options: WatchOptions,
-): Promise<{ watcher: Watcher; cluster: string }> {
+export async function prepareWatcher(options: WatchOptions): Promise<Prepared> {
   const {
     parameters,
     seed,
@@ -64,5 +69,16 @@ export async function prepareWatcher(
       `--remedy ${options.remedy}: it must ${needs.join(" and ")} jobs, which watch cannot.`,
     );
   }
-  return { watcher, cluster: site.config.ClusterName ?? "Slurm" };
+  return {
+    watcher,
+    cluster: site.config.ClusterName ?? "Slurm",
+    async startOver() {
+      const forecaster = createForecaster(options.model, { seed });
+      // A file that has gone since the start is no reason to end a watch.
+      await learnFiles(options, forecaster).catch((error: Error) =>
+        options.onNotice?.(`Going on with the accounting alone: ${error.message}`),
+      );
+      watcher.startOver({ ...engine, forecaster });
+    },
+  };
 }

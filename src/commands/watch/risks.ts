@@ -9,12 +9,10 @@ export class Risks {
   count: number = 0;
   expectedFailures: number = 0;
   readonly #atRisk = new WeakSet<Followed>();
-  readonly #forecast: Forecast;
   readonly #leastChance: number;
   readonly #groups = new Map<string, WatchFinding & { jobCount: number }>();
 
-  constructor(forecast: Forecast, leastChance: number) {
-    this.#forecast = forecast;
+  constructor(leastChance: number) {
     this.#leastChance = leastChance;
   }
 
@@ -22,9 +20,14 @@ export class Risks {
     return this.#atRisk.has(attempt);
   }
 
-  submitted(attempt: Followed): void {
+  /** For a job that has been counted and reported before. */
+  recall(attempt: Followed, forecast: Forecast): void {
+    if (forecast.failureChance(attempt.job) >= this.#leastChance) this.#atRisk.add(attempt);
+  }
+
+  submitted(attempt: Followed, forecast: Forecast): void {
     const { job, seen } = attempt;
-    const failureChance = this.#forecast.failureChance(job);
+    const failureChance = forecast.failureChance(job);
     this.count++;
     this.expectedFailures += failureChance;
     if (!(failureChance >= this.#leastChance)) return;
@@ -35,10 +38,10 @@ export class Risks {
       group.jobCount++;
       return;
     }
-    const [why] = this.#forecast.reasons(job).map(explain);
+    const [why] = forecast.reasons(job).map(explain);
     const text =
       `Job ${jobWords(seen)} has a ${Math.round(failureChance * 100)}% chance of not completing, ` +
-      `most likely as ${this.#forecast.cause(job)}${why ? `: ${why}` : ""}.`;
+      `most likely as ${forecast.cause(job)}${why ? `: ${why}` : ""}.`;
     this.#groups.set(`${user} ${name}`, {
       at: seen.submit,
       kind: "at-risk",

@@ -12,25 +12,29 @@ import type { Look, Watcher } from "./watcher.ts";
 
 const USUAL_INTERVAL_SECONDS = 30;
 const LONGEST_REST_SECONDS = 10 * MINUTE;
-/** The first look reads days of accounting. */
-const LOOK_TIMEOUT_SECONDS = 30 * MINUTE;
 const MOST_FINDINGS_KEPT = 5000;
 
-function sceneOf({ mirror }: Watcher, title: string, findings: readonly WatchFinding[]): Scene {
-  return clusterScene({
+function sceneOf(watcher: Watcher, title: string, findings: readonly WatchFinding[]): Scene {
+  const scene = clusterScene({
     title,
-    view: mirror.engine.view,
-    forecast: mirror.engine.forecaster,
-    nameOf: (job) => mirror.idOf(job),
+    get view() {
+      return watcher.mirror.engine.view;
+    },
+    get forecast() {
+      return watcher.mirror.engine.forecaster;
+    },
+    nameOf: (job) => watcher.mirror.idOf(job),
     get findings() {
       return findings.map(({ at, text, job, jobCount }) => ({
         at,
         text,
         jobCount,
-        job: mirror.jobOf(job),
+        job: watcher.mirror.jobOf(job),
       }));
     },
   });
+  // A new engine numbers its jobs anew.
+  return Object.defineProperty(scene, "id", { get: () => watcher.mirror.id });
 }
 
 function refitIfDue(engine: Engine, say: (line: string) => void): void {
@@ -50,7 +54,7 @@ export async function watch(options: WatchOptions = {}): Promise<WatchResult> {
     intervalSeconds = USUAL_INTERVAL_SECONDS,
   } = options;
   const say = (line: string): void => options.onNotice?.(line);
-  const { watcher, cluster } = await prepareWatcher(options);
+  const { watcher, cluster, startOver } = await prepareWatcher(options);
   const findings: WatchFinding[] = [];
   const tell = (finding: WatchFinding): void => {
     if (findings.push(finding) > MOST_FINDINGS_KEPT) findings.shift();
@@ -61,8 +65,8 @@ export async function watch(options: WatchOptions = {}): Promise<WatchResult> {
 
   async function tryLook(): Promise<Look | undefined> {
     try {
-      const limit = AbortSignal.any([signal, AbortSignal.timeout(LOOK_TIMEOUT_SECONDS * 1000)]);
-      const look = await lookAtSlurm(watcher.from, limit);
+      if (watcher.isOvergrown) await startOver();
+      const look = await lookAtSlurm(watcher.from, signal);
       if (failuresInARow > 0) say("Slurm answers again.");
       failuresInARow = 0;
       return look;

@@ -40,17 +40,22 @@ function watching(options: WatchOptions, found: Partial<QueuedJob> = {}, fault?:
     },
   } satisfies Partial<Levers> as unknown as Levers;
   const nodes = [{ name: "n1", cpus: 64, memoryBytes: 64 * GIB, gpus: 0 }];
+  const newEngine = () => ({
+    nodes,
+    forecaster: createForecaster("last"),
+    remedy: asOnlooker(adaptive),
+  });
   const watcher = new Watcher({
-    engine: { nodes, forecaster: createForecaster("last"), remedy: asOnlooker(adaptive) },
+    engine: newEngine(),
     ...{ terms: termsOf({ ...options, state }), levers, deeds: new Deeds(state) },
-    ...{ risk: 0.8, from: NOW - 100 * HOUR },
+    ...{ risk: 0.8, from: NOW - 100 * HOUR, roomForJobs: 50 },
   });
   async function look(ended: Sighting[], live: Sighting[] = [], now = NOW) {
     const findings: WatchFinding[] = [];
     await watcher.round({ now, live, ended, nodes: new Map() }, (one) => findings.push(one));
     return findings;
   }
-  return { watcher, look, done, state };
+  return { watcher, look, done, state, newEngine };
 }
 
 test("learns from the past without reporting it, and names new jobs at risk in one line", async () => {
@@ -67,6 +72,28 @@ test("learns from the past without reporting it, and names new jobs at risk in o
   expect(await look(past, live)).toMatchObject([{ kind: "at-risk", job: "100", jobCount: 2 }]);
   expect(await look([], live, NOW + 30)).toEqual([]);
   expect(watcher.summary()).toMatchObject({ running: 3, atRisk: 2, forecasts: 3, ended: {} });
+});
+
+test("a long watch lets go of old jobs, and counts and reports each job once", async () => {
+  const { look, watcher, newEngine } = watching({});
+  const all = Array.from({ length: 1000 }, (_, at) => job(at, "broken", NOW + at * HOUR, "failed"));
+  const waiting = { ...job(5000, "broken", NOW + 10 * HOUR - 1), start: NaN, nodes: [] };
+  const atRisk: (string | undefined)[] = [];
+  let mostJobs = 0;
+  for (const [at, { submit }] of all.entries()) {
+    if (watcher.isOvergrown) watcher.startOver(newEngine());
+    const ended = all.slice(0, at + 1).filter((one) => one.submit >= watcher.from);
+    const findings = await look(ended, at >= 10 ? [waiting] : [], submit + 10);
+    for (const finding of findings) if (finding.kind === "at-risk") atRisk.push(finding.job);
+    mostJobs = Math.max(mostJobs, watcher.mirror.engine.view.jobs.count);
+  }
+  expect(mostJobs).toBeLessThan(210);
+  expect(watcher.summary()).toMatchObject({
+    forecasts: 1001,
+    ended: { failed: { attempts: 1000 } },
+  });
+  expect(atRisk.length).toBeGreaterThan(900);
+  expect(new Set(atRisk).size).toBe(atRisk.length);
 });
 
 test("acts once on an ending, however often it is seen, and across a restart", async () => {
