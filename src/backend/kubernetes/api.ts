@@ -8,6 +8,10 @@ const CALL_TIMEOUT_MS = 60_000;
 const CALLS_AT_ONCE = 8;
 const PREFIXES = { jobs: "/apis/batch/v1", pods: "/api/v1", events: "/api/v1" } as const;
 
+export const FORBIDDEN = 403;
+export const NOT_FOUND = 404;
+export const CONFLICT = 409;
+
 export type Resource = keyof typeof PREFIXES;
 
 export interface Call {
@@ -63,9 +67,15 @@ export class Api {
     for (const [name, value] of Object.entries(call.query ?? {})) {
       if (value !== undefined) url.searchParams.set(name, value);
     }
+    const body = call.body === undefined ? "" : JSON.stringify(call.body);
     const options: RequestOptions = {
       method: call.method ?? "GET",
-      headers: { "Content-Type": "application/json", "User-Agent": "forestall" },
+      headers: {
+        "Content-Type": "application/json",
+        // Node gives a DELETE no length by itself, and the server would then ignore its body.
+        ...(body && { "Content-Length": Buffer.byteLength(body) }),
+        "User-Agent": "forestall",
+      },
       signal: this.closed,
     };
     await this.connection.config.applyToHTTPSOptions(options);
@@ -79,7 +89,7 @@ export class Api {
       });
       request.on("response", resolve).on("error", reject);
       request.on("timeout", () => request.destroy(new Error("no answer came in time")));
-      request.end(call.body === undefined ? undefined : JSON.stringify(call.body));
+      request.end(body);
     });
     const { statusCode = 0 } = response;
     if (statusCode < 300) return response;

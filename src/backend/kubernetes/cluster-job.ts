@@ -1,5 +1,5 @@
 import type { V1Job, V1Pod } from "@kubernetes/client-node";
-import { type Api, backOffMs, statusOf } from "./api.ts";
+import { type Api, backOffMs, CONFLICT, FORBIDDEN, NOT_FOUND, statusOf } from "./api.ts";
 import { isFinalRefusal } from "./fit.ts";
 import type { JobRecord, JobRecords } from "./job-records.ts";
 import type { PodAttempt } from "./pod-attempt.ts";
@@ -13,16 +13,13 @@ export interface JobDesk {
   fail(error: Error): void;
 }
 
-const CONFLICT = 409;
-const NOT_FOUND = 404;
-const FORBIDDEN = 403;
 /** A server that is starting knows no rights and no namespaces for a moment. */
 const START_UP_MS = 60_000;
 
 /** One Indexed Job: makes it, once, and removes it when none of its attempts needs it. */
 export class ClusterJob {
-  readonly record: JobRecord;
-  /** By index. There is none for an attempt whose end an earlier run has journalled. */
+  record: JobRecord;
+  /** By index. There is none for an attempt that has left, or whose end an earlier run journalled. */
   readonly attempts: (PodAttempt | undefined)[] = [];
   /** As it was last seen. */
   object: V1Job | undefined;
@@ -75,6 +72,28 @@ export class ClusterJob {
     api.call({ method: "DELETE", path: api.pathOf("pods", name) }).catch((error) => {
       if (statusOf(error) !== NOT_FOUND) this.#podsBeingDeleted.delete(name);
     });
+  }
+
+  isWithdrawing({ launch }: PodAttempt): boolean {
+    return this.record.withdrawing?.includes(launch.token) ?? false;
+  }
+
+  noteWithdrawing(attempt: PodAttempt): void {
+    if (this.isWithdrawing(attempt)) return;
+    this.#revise({ withdrawing: [...(this.record.withdrawing ?? []), attempt.launch.token] });
+  }
+
+  /** From now on these attempts are in no Job, for this run and for any later one. */
+  release(left: readonly PodAttempt[]): void {
+    if (left.length === 0) return;
+    const indexes = new Set(left.map((attempt) => this.attempts.indexOf(attempt)));
+    this.#revise({ tokens: this.record.tokens.map((token, at) => (indexes.has(at) ? "" : token)) });
+    for (const index of indexes) this.attempts[index] = undefined;
+  }
+
+  #revise(changes: Partial<JobRecord>): void {
+    this.record = { ...this.record, ...changes };
+    this.#desk.records.write(this.record);
   }
 
   #call(call: Promise<void>): void {

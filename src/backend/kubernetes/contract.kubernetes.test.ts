@@ -1,3 +1,5 @@
+import { execFileSync } from "node:child_process";
+import { setImmediate } from "node:timers/promises";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { scratchFolder, until } from "../../../test/cli.ts";
 import {
@@ -7,7 +9,7 @@ import {
   type Tenant,
 } from "../../../test/clusters/k8s.ts";
 import { Sign } from "../../core/attempts.ts";
-import type { Launch } from "../../core/backend.ts";
+import type { Launch, Order } from "../../core/backend.ts";
 import { GIB, MIB } from "../../core/units.ts";
 import { backendSuite, type Subject } from "../backend.suite.ts";
 import { Trial } from "../trial.fixture.ts";
@@ -237,6 +239,88 @@ describe("waits", () => {
     await noted(launch, /waiting for new nodes/);
     await cluster.kubectl(["label", "node", "n2", "pool=new"]);
     expect((await trial.ended(launch)).outcome).toBe("completed");
+  });
+});
+
+describe("a waiting pod that is out of date", () => {
+  const COUNTED = 'echo $FORESTALL_MEMORY_MB $FORESTALL_NODE >>"$FORESTALL_TOKEN.runs"';
+  const SMALL = { memoryBytes: 50 * MIB };
+  const amend = ({ attempt }: Launch): Order => {
+    return { kind: "amend", attempt, memoryBytes: 80 * MIB, limitSeconds: 0 };
+  };
+
+  /** Its pods wait until the test gives the nodes a label. */
+  async function beginGated(gate: string) {
+    const tenant = await cluster.tenant();
+    const begun = await begin(tenant, {
+      nodeSelector: { [gate]: "open" },
+      startPatienceSeconds: 240,
+    });
+    const runsOf = ({ token }: Launch) => begun.trial.read(`${token}.runs`);
+    const open = (node: string) => cluster.kubectl(["label", "node", node, `${gate}=open`]);
+    return { ...begun, tenant, runsOf, open };
+  }
+
+  test("is made anew with more memory, and runs once across a restart", async () => {
+    const { trial, start, noted, runsOf, open } = await beginGated("resized");
+    const [grown, kept] = [start(COUNTED, SMALL), start(COUNTED, SMALL)];
+    await noted(grown, /no node/);
+    trial.order(amend(grown));
+    const { memoryBytes } = await trial.heard("amended", grown);
+    await trial.close();
+    await trial.open([{ ...grown, memoryBytes }, kept]);
+    await open("n1");
+    for (const one of [grown, kept]) expect((await trial.ended(one)).outcome).toBe("completed");
+    expect([grown, kept].map(runsOf)).toEqual(["80 n1\n", "50 n1\n"]);
+  });
+
+  test("is made anew to keep off a node", async () => {
+    const { trial, start, noted, runsOf, open } = await beginGated("moved");
+    const launch = start(COUNTED, SMALL);
+    await noted(launch, /no node/);
+    const before = trial.seen("noted", launch)?.backendId;
+    trial.order({ kind: "avoid", nodes: ["n1"] });
+    await trial.until(
+      "it is in a new Job",
+      () => trial.seen("noted", launch)?.backendId !== before,
+    );
+    await open("n1");
+    await open("n2");
+    expect((await trial.ended(launch)).outcome).toBe("completed");
+    expect(runsOf(launch)).toBe("50 n2\n");
+  });
+
+  test("is made anew while its queue has not admitted it", async () => {
+    const { trial, start, nameOf, noted, tenant, runsOf, open } = await beginGated("queued");
+    const labels = { "kueue.x-k8s.io/queue-name": "main" };
+    const launch = start(COUNTED, SMALL, { kubernetes: { labels } });
+    await tenant.kubectl("patch", await nameOf("jobs", launch), "-p", '{"spec":{"suspend":true}}');
+    await noted(launch, /suspended/);
+    await until("it has no pod", async () => (await tenant.kubectl("get", "pods")) === "");
+    trial.order(amend(launch));
+    await trial.heard("amended", launch);
+    await open("n1");
+    expect((await trial.ended(launch)).outcome).toBe("completed");
+    expect(runsOf(launch)).toBe("80 n1\n");
+  });
+
+  test("runs once, as it is, if it has started without our knowing", async () => {
+    const { trial, start, noted, tenant, runsOf } = await beginGated("raced");
+    const launch = start(`${COUNTED}; until [ -e go ]; do sleep 0.2; done`, SMALL);
+    await noted(launch, /no node/);
+    // The backend hears nothing while this process is blocked, and its timers come before its news.
+    await setImmediate();
+    trial.order(amend(launch));
+    const runs = `${trial.folder}/${launch.token}.runs`;
+    const race = 'kubectl label node n1 raced=open; until [ -s "$0" ]; do sleep 0.1; done';
+    execFileSync("bash", ["-ec", race, runs], { env: cluster.env, timeout: 240_000 });
+
+    await until("it is withdrawn", () => tenant.calls().some(({ what }) => what === "delete pods"));
+    await trial.heard("started", launch);
+    trial.write("go");
+    expect((await trial.ended(launch)).outcome).toBe("completed");
+    expect(runsOf(launch)).toBe("50 n1\n");
+    expect(trial.seen("amended", launch)).toBeUndefined();
   });
 });
 

@@ -4,7 +4,7 @@ import type { JobSpec } from "../../core/job-spec.ts";
 import { type Api, statusOf } from "./api.ts";
 import { QUEUE_LABEL } from "./labels.ts";
 import { linesOfAttempt } from "./launcher.ts";
-import { jobNameOf, type Manifests, settingsOf } from "./manifests.ts";
+import { type Manifests, newJobName, settingsOf } from "./manifests.ts";
 
 /** Beyond these, a mistake shows when its Job is made. */
 const MOST_DRY_RUNS = 20;
@@ -31,7 +31,7 @@ export async function fitToCluster(
       refuseUnfit(launch);
       const kind = JSON.stringify([job.command.image, job.command.kubernetes, job.command.folder]);
       if (kinds.has(kind)) continue;
-      const body = manifests.jobOf(jobNameOf(launch), [launch], ANYWHERE);
+      const body = manifests.jobOf(newJobName(launch), [launch], ANYWHERE);
       if (kinds.add(kind).size <= MOST_DRY_RUNS) await dryRun(api, body);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;

@@ -6,12 +6,16 @@ import type { Place } from "./connection.ts";
 const VERSION = 1;
 const SUFFIX = ".job";
 
-/** A Job, written down before it is sent, so that no attempt is ever put into a second one. */
+/** A Job, written down before it is sent, so that no attempt is ever in two. */
 export interface JobRecord {
   readonly name: string;
   readonly place: Place;
-  /** The attempts that it runs, by index. */
+  /** The attempts that it runs, by index. One that has been withdrawn leaves an empty token. */
   readonly tokens: readonly string[];
+  /** The nodes that its pods keep off. */
+  readonly avoided?: readonly string[];
+  /** Attempts whose waiting pods we may have deleted, which is then no person's cancel. */
+  readonly withdrawing?: readonly string[];
 }
 
 export class JobRecords {

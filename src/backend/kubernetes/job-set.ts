@@ -4,8 +4,9 @@ import { ClusterJob, deleteJob, type JobDesk } from "./cluster-job.ts";
 import { groupIntoJobs } from "./grouping.ts";
 import type { JobRecord } from "./job-records.ts";
 import { BATCH_LABEL, INDEX_ANNOTATION, JOB_LABEL } from "./labels.ts";
-import { jobNameOf, type Manifests } from "./manifests.ts";
+import { type Manifests, newJobName } from "./manifests.ts";
 import type { PodAttempt } from "./pod-attempt.ts";
+import { Withdrawals } from "./withdrawals.ts";
 
 /** Attempts that are released within this time of the last Job share the next. */
 const SUBMIT_GAP_MS = 1000;
@@ -16,6 +17,7 @@ export class JobSet {
   avoided: readonly string[] = [];
   readonly #desk: JobDesk;
   readonly #manifests: Manifests;
+  readonly #withdrawals: Withdrawals;
   readonly #jobs = new Map<string, ClusterJob>();
   /** Jobs that we deleted without ever hearing that they were made. One may yet turn up. */
   readonly #disowned = new Set<string>();
@@ -25,6 +27,7 @@ export class JobSet {
   constructor(desk: Omit<JobDesk, "manifestOf">, manifests: Manifests) {
     this.#desk = { ...desk, manifestOf: (job) => this.#manifestOf(job) };
     this.#manifests = manifests;
+    this.#withdrawals = new Withdrawals(desk.api);
   }
 
   /** Puts attempts back into the Jobs that an earlier run wrote down for them. */
@@ -59,6 +62,12 @@ export class JobSet {
 
   /** One round: reports what is new of each attempt, and makes and removes Jobs. */
   advance(hasSeenJobsOf: (momentMs: number) => boolean): void {
+    for (const job of this.#jobs.values()) {
+      for (const attempt of this.#withdrawals.advance(job, this.avoided)) {
+        attempt.leaveJob();
+        this.add(attempt);
+      }
+    }
     for (const attempt of this.#loose) attempt.look();
     this.#loose = this.#loose.filter(({ state }) => state !== "ended");
     if (this.#loose.length > 0 && performance.now() - this.#submittedAtMs >= SUBMIT_GAP_MS) {
@@ -103,9 +112,10 @@ export class JobSet {
     for (const group of groups) {
       const tokens = group.map(({ launch }) => launch.token);
       const record = {
-        name: jobNameOf(group[0].launch),
+        name: newJobName(group[0].launch),
         place: { context, server, namespace },
         tokens,
+        avoided: this.avoided,
       };
       this.#desk.records.write(record);
       this.#open(record, group);

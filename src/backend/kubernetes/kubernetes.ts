@@ -51,7 +51,7 @@ export async function openKubernetes(
 }
 
 class KubernetesBackend implements Backend {
-  readonly abilities: Abilities = new Set(["avoid"]);
+  readonly abilities: Abilities = new Set(["amend", "avoid"]);
   readonly nodes: readonly NodeSpec[];
   readonly #settings: BackendSettings;
   readonly #maxPods: number;
@@ -129,14 +129,7 @@ class KubernetesBackend implements Backend {
   }
 
   carryOut(orders: readonly Order[]): void {
-    for (const order of orders) {
-      if (order.kind === "start") this.#jobs.add(this.#admit(order.launch));
-      else if (order.kind === "avoid") this.#jobs.avoided = order.nodes;
-      else if (order.kind === "stop") {
-        const attempt = this.#attempts.get(order.attempt);
-        if (attempt && attempt.state !== "ended") attempt.wish = { outcome: "stopped" };
-      }
-    }
+    for (const order of orders) this.#take(order);
     this.#wake(GATHER_MS);
   }
 
@@ -158,6 +151,19 @@ class KubernetesBackend implements Backend {
       this.#settings.say("Finished Jobs could not be removed. The next run will remove them.");
     }
     this.#api.close();
+  }
+
+  #take(order: Order): void {
+    const attempt = "attempt" in order ? this.#attempts.get(order.attempt) : undefined;
+    if (order.kind === "start") {
+      this.#jobs.add(this.#admit(order.launch));
+    } else if (order.kind === "avoid") {
+      this.#jobs.avoided = order.nodes;
+    } else if (order.kind === "amend" && attempt) {
+      attempt.amendment = { memoryBytes: order.memoryBytes, limitSeconds: order.limitSeconds };
+    } else if (order.kind === "stop" && attempt && attempt.state !== "ended") {
+      attempt.wish = { outcome: "stopped" };
+    }
   }
 
   #admit(launch: Launch): PodAttempt {

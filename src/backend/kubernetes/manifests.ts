@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { createHash, randomBytes } from "node:crypto";
 import { resolve } from "node:path";
 import type {
   V1Container,
@@ -27,10 +27,12 @@ const NAME_LENGTH = 59;
 /** Kubernetes would expand `$(NAME)` in a command or a variable, and turn `$$` into `$`. */
 const literal = (text: string): string => text.split("$").join("$$");
 
-export function jobNameOf({ name, token }: Launch): string {
+/** Never the same twice, since an attempt that is withdrawn may lead a second Job. */
+export function newJobName({ name, token }: Launch): string {
+  const end = `${randomBytes(3).toString("hex")}-${token}`;
   const slug = name.toLowerCase().replace(/[^a-z\d]+/g, "-");
-  const start = slug.slice(0, NAME_LENGTH - token.length - 1).replace(/^-|-$/g, "");
-  return `${start || "job"}-${token}`;
+  const start = slug.slice(0, NAME_LENGTH - end.length - 1).replace(/^-|-$/g, "");
+  return `${start || "job"}-${end}`;
 }
 
 /** Writes the Jobs of one batch. */

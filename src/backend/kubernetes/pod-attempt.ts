@@ -36,12 +36,14 @@ const OVERDUE_MS = 10_000;
 
 /** One attempt: works out what has become of it from its pod and its Job, and reports that. */
 export class PodAttempt {
-  readonly launch: Launch;
+  launch: Launch;
   job: ClusterJob | undefined;
   state: "waiting" | "started" | "unconfirmed" | "ended" = "waiting";
   isForgotten: boolean = false;
   /** The ending that we are bringing about. */
   wish: Ending | undefined;
+  /** The sizes that it takes on if it is put into a Job once more. */
+  amendment: Pick<Launch, "memoryBytes" | "limitSeconds"> | undefined;
   readonly #desk: AttemptDesk;
   readonly #newLog: () => LogSaver;
   /** There is a second pod only after a suspension. */
@@ -56,8 +58,30 @@ export class PodAttempt {
     this.#newLog = newLog;
   }
 
+  get pod(): V1Pod | undefined {
+    return this.#current()?.pod;
+  }
+
   get node(): string | undefined {
-    return this.#current()?.pod.spec?.nodeName;
+    return this.pod?.spec?.nodeName;
+  }
+
+  /** It is still meant to run, and no pod of it has been seen on a node. */
+  get isUnplaced(): boolean {
+    if (this.state !== "waiting" || this.wish) return false;
+    return [...this.#pods.values()].every(({ pod }) => !pod.spec?.nodeName);
+  }
+
+  /** A smaller size is not worth a new pod. */
+  get hasOutgrownItsPod(): boolean {
+    const { memoryBytes, limitSeconds } = this.amendment ?? this.launch;
+    return memoryBytes > this.launch.memoryBytes || limitSeconds > this.launch.limitSeconds;
+  }
+
+  leaveJob(): void {
+    this.job = this.#log = this.#note = undefined;
+    this.#pods.clear();
+    this.#since.clear();
   }
 
   see(pod: V1Pod, isGone: boolean): void {
@@ -77,6 +101,7 @@ export class PodAttempt {
     const { job } = this;
     if (!job) {
       if (this.wish) this.#end(this.wish);
+      else this.#takeAmendment();
       return true;
     }
     const seen = this.#current();
@@ -94,6 +119,13 @@ export class PodAttempt {
     const createdAt = ({ pod }: SeenPod): number => secondsOf(pod.metadata?.creationTimestamp);
     const kept = all.find(({ pod, isGone }) => !isGone && !pod.metadata?.deletionTimestamp);
     return kept ?? all.sort((one, other) => createdAt(one) - createdAt(other)).at(-1);
+  }
+
+  #takeAmendment(): void {
+    const { amendment } = this;
+    if (!amendment) return;
+    [this.launch, this.amendment] = [{ ...this.launch, ...amendment }, undefined];
+    this.#desk.report({ kind: "amended", attempt: this.launch.attempt, ...amendment });
   }
 
   #lookWithoutPod(job: ClusterJob): void {
