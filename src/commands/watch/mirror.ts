@@ -25,8 +25,10 @@ export class Mirror {
     this.engine = new Engine({ ...settings, abilities: new Set(["avoid"]) });
   }
 
-  idOf(job: JobId): string {
-    return this.#ids[job];
+  /** With its user and name, by which an operator would search for it. */
+  nameOf(job: JobId): string {
+    const { view } = this.engine;
+    return `${this.#ids[job]} ${view.label(view.jobs.user[job])}/${view.label(view.jobs.name[job])}`;
   }
 
   /** The latest job that the engine has under one of Slurm's ids. */

@@ -23,7 +23,7 @@ function sceneOf(watcher: Watcher, title: string, findings: readonly WatchFindin
     get forecast() {
       return watcher.mirror.engine.forecaster;
     },
-    nameOf: (job) => watcher.mirror.idOf(job),
+    nameOf: (job) => watcher.mirror.nameOf(job),
     get findings() {
       return findings.map(({ at, text, job, jobCount }) => ({
         at,
@@ -83,7 +83,7 @@ export async function watch(options: WatchOptions = {}): Promise<WatchResult> {
   say(
     `Watching ${cluster}. ${acting.length > 0 ? `Acting: ${acting.join(", ")}.` : "Nothing is changed without --act."}`,
   );
-  const served = await options.serve?.(sceneOf(watcher, cluster, findings));
+  const served = await options.serve?.(sceneOf(watcher, `Slurm cluster ${cluster}`, findings));
   options.onReady?.();
   try {
     while (!signal.aborted) {
