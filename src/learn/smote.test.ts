@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { sample } from "./datasets.fixture.ts";
+import { sum } from "./estimator.ts";
 import { Neighbours } from "./neighbours.ts";
 import { fitScaling, standardise } from "./scaling.ts";
 import { smote } from "./smote.ts";
@@ -24,6 +25,22 @@ test("the nearest neighbours are those that a full search finds", () => {
     const byDistance = rows.toSorted((one, other) => distance(one) - distance(other));
     expect(neighbours.nearest(row, 5)).toEqual(byDistance.slice(1, 6));
   }
+});
+
+test("in a large class of many columns, the rows found are nearly as near", () => {
+  const columns = 20;
+  const data = sample(20_000, columns, () => 0);
+  const rows = [...data.targets.keys()];
+  const neighbours = new Neighbours(data, rows);
+  const pointOf = (row: number) => data.features.subarray(row * columns, (row + 1) * columns);
+  let [found, best] = [0, 0];
+  for (const row of rows.slice(0, 10)) {
+    const point = pointOf(row);
+    const distance = (other) => Math.hypot(...pointOf(other).map((value, at) => value - point[at]));
+    found += sum(neighbours.nearest(row, 5).map(distance));
+    best += sum(Float64Array.from(rows, distance).sort().subarray(1, 6));
+  }
+  expect(found / best).toBeLessThan(1.1);
 });
 
 test("SMOTE balances the classes with new rows between near neighbours", () => {
