@@ -14,7 +14,7 @@ import { sample } from "../../src/learn/datasets.fixture.ts";
 import { signal } from "../learn/peer.ts";
 import { outPath } from "../measure.ts";
 import { sacctDump } from "../report/sacct-dump.ts";
-import { crowdTable, sweepFile } from "./inputs.ts";
+import { crowdTable, nextflowTrace, sweepFile } from "./inputs.ts";
 
 /** Makes its input, which is not timed, and gives the call that is. */
 type Call = (size: number) => Promise<() => unknown>;
@@ -59,6 +59,7 @@ const KINDS = ["boosted", "quantile", "forest", "lda", "elda", "qda", "logistic"
 export const HISTORY_CALLS: Readonly<Record<string, Call>> = {
   "loadHistory(sacct)": onFile(sacctDump, loadHistory),
   "loadHistory(CSV)": onFile(crowdTable, loadHistory),
+  "loadHistory(Nextflow)": onFile(nextflowTrace, loadHistory),
   "loadHistory(Parquet)": async (jobs) => {
     await saveAttempts(await historyOf(jobs), outPath("sizes.parquet"));
     return () => loadHistory([outPath("sizes.parquet")]);

@@ -42,3 +42,15 @@ export function wideFile(jobCount: number): string {
     `  - { name: task${job}, run: "./task ${job}", memory: ${1 + (job % 64)}G, time: 1h }`;
   return written(`wide-${jobCount}.yaml`, () => `jobs:\n${lines(jobCount, entry)}`);
 }
+
+/** A Nextflow trace of tasks that share a name, of which many fail and some are retried. */
+export function nextflowTrace(taskCount: number): string {
+  const random = new Random(1);
+  const row = (task: number): string => {
+    const ending = random.chance(0.3) ? "FAILED\t1" : "COMPLETED\t0";
+    const attempt = random.chance(0.9) ? 1 : 2 + random.below(2);
+    return `${task}\talign\t${ending}\t${attempt}\t${1.7e12 + 5000 * task}\t1m 8s\t1m 2s\t206.9 MB`;
+  };
+  const header = "task_id\tname\tstatus\texit\tattempt\tsubmit\tduration\trealtime\tpeak_rss\n";
+  return written(`nextflow-${taskCount}.txt`, () => header + lines(taskCount, row));
+}

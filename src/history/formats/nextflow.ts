@@ -4,6 +4,7 @@ import { OUTCOME_CODES } from "../../core/outcome.ts";
 import { HistoryBuilder } from "../builder.ts";
 import type { Input } from "../input/input.ts";
 import type { ReadOptions } from "../options.ts";
+import { rowsWhere, sortRows } from "../order.ts";
 import { OutcomeWords } from "../outcome-words.ts";
 import type { Reader } from "../reader.ts";
 import { REPEATED_ROW, type Tally } from "../reading.ts";
@@ -16,6 +17,7 @@ import { isNextflowField } from "./nextflow-fields.ts";
 
 const MILLISECOND = 0.001;
 const KILLED = 137;
+const RETRIED = new Set([OUTCOME_CODES.failed, OUTCOME_CODES["out-of-memory"]]);
 const STATUSES = new Map([
   ["COMPLETED", OUTCOME_CODES.completed],
   ["FAILED", OUTCOME_CODES.failed],
@@ -102,29 +104,24 @@ export class NextflowReader implements Reader {
   #joinRetries(): void {
     const { length, job, outcome, submit, end } = this.#table.finish();
     const attempt = this.#table.numbers("attempt").values;
+    // By attempt too, where the trace numbers them, so that a retry need not search.
     const failures = new Map<string, number[]>();
-    const rows = Array.from({ length }, (_, row) => row);
-    rows.sort((one, other) => submit[one] - submit[other] || 0);
-    for (const row of rows) {
-      const waiting = failures.get(this.#taskNames[row]) ?? [];
-      const isRetried = (earlier: number): boolean =>
-        attempt[row] > 0
-          ? attempt[earlier] === attempt[row] - 1
-          : !(end[earlier] > submit[row] + 1);
-      const index = attempt[row] === 1 ? -1 : waiting.findIndex(isRetried);
+    const keyOf = (row: number, number: number): string => `${number} ${this.#taskNames[row]}`;
+    const rows = rowsWhere(length, () => true);
+    for (const row of sortRows(rows, (one, other) => submit[one] - submit[other] || 0)) {
+      const given = attempt[row] || NaN;
+      const waiting = failures.get(keyOf(row, given - 1)) ?? [];
+      const index = waiting.findIndex((earlier) => given > 0 || !(end[earlier] > submit[row] + 1));
       if (index >= 0) {
         const [earlier] = waiting.splice(index, 1);
         job.codes[row] = job.codes[earlier];
         attempt[row] = attempt[earlier] + 1;
       }
       attempt[row] ||= 1;
-      if (
-        outcome[row] === OUTCOME_CODES.failed ||
-        outcome[row] === OUTCOME_CODES["out-of-memory"]
-      ) {
-        waiting.push(row);
-        failures.set(this.#taskNames[row], waiting);
-      }
+      if (!RETRIED.has(outcome[row])) continue;
+      const key = keyOf(row, given);
+      if (!failures.has(key)) failures.set(key, []);
+      failures.get(key)?.push(row);
     }
   }
 }
