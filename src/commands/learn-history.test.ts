@@ -23,6 +23,13 @@ test("of a long history, a batch learns the latest attempts and earlier ones of 
   expect(bearingOn(batchOf("new"), history, 100)).toBe(history);
 });
 
+test("earlier attempts are added only until each user has 64 of the name", () => {
+  const rows = steady(300, (job) => ({ name: "usual", user: job === 0 ? "ann" : "bob" }));
+  const batch = [{ request: jobRequest({ name: "usual" }) }] as JobSpec[];
+  const ids = idsOf(bearingOn(batch, historyOfRows(rows), 50));
+  expect(ids.slice(0, 2)).toEqual([0, 300 - 64]);
+});
+
 test("a column that only the history has, such as Slurm's QOS, changes no forecast", () => {
   const plain = historyOfRows(busyCluster(1000));
   const values = textColumnOf(plain.length, () => "normal");

@@ -1,6 +1,8 @@
 import type { Forecaster } from "../core/forecaster.ts";
 import type { History } from "../core/history.ts";
 import type { JobSpec } from "../core/job-spec.ts";
+import { KeyIndex } from "../core/key-index.ts";
+import { KEPT_PEAKS } from "../forecast/group.ts";
 import { selectRows } from "../history/combine.ts";
 import { rowsByMoment } from "../history/order.ts";
 import { timelineOf } from "./walk/timeline.ts";
@@ -22,8 +24,8 @@ export function learnFrom(history: History, forecaster: Forecaster): number {
 }
 
 /**
- * The part of a history that bears on a batch: its latest attempts, and before those as many again
- * of the batch's own names, which may not have run for long. Learning that takes a bounded time.
+ * The part of a history that bears on a batch, which takes a bounded time to learn: the latest
+ * attempts, and earlier ones of the batch's own names, where the latest have too few.
  */
 export function bearingOn(
   jobs: readonly JobSpec[],
@@ -31,16 +33,24 @@ export function bearingOn(
   latest: number = LATEST_ATTEMPTS,
 ): History {
   if (history.length <= latest) return history;
-  const { codes, labels } = history.name;
+  const { user, name } = history;
   const names = new Set(jobs.map(({ request }) => request.name));
-  const isNamed = new Uint8Array(labels.size);
-  for (let code = 1; code < labels.size; code++)
-    isNamed[code] = Number(names.has(labels.label(code)));
+  const isNamed = new Uint8Array(name.labels.size).map((_, code) =>
+    Number(names.has(name.labels.label(code))),
+  );
+  const namesakes = new KeyIndex();
+  const counts: number[] = [];
+  const isNeeded = (row: number): boolean => {
+    if (!isNamed[name.codes[row]]) return false;
+    const group = namesakes.begin(user.codes[row]).and(name.codes[row]).intern();
+    counts[group] = (counts[group] ?? 0) + 1;
+    return counts[group] <= KEPT_PEAKS;
+  };
 
   const rows = rowsByMoment(history);
   const kept: number[] = [];
   for (let at = rows.length - 1; at >= 0 && kept.length < 2 * latest; at--) {
-    if (kept.length < latest || isNamed[codes[rows[at]]]) kept.push(rows[at]);
+    if (isNeeded(rows[at]) || kept.length < latest) kept.push(rows[at]);
   }
   return selectRows(history, Int32Array.from(kept).reverse());
 }

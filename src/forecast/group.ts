@@ -3,7 +3,8 @@ import { RecentSample, ringWith } from "./recent-sample.ts";
 
 const KEPT_OUTCOMES = 10;
 const KEPT_RUN_TIMES = 32;
-const KEPT_PEAKS = 64;
+/** The furthest back that a group remembers. */
+export const KEPT_PEAKS: number = 64;
 
 const { completed } = OUTCOME_CODES;
 

@@ -46,7 +46,7 @@ export async function predict(options: PredictOptions): Promise<Prediction> {
     engine.apply({ kind: "submitted", request: jobRequest({ ...request, user }) });
   }
   // A model is fitted only once its question has been asked.
-  for (const [job, specs] of groups.entries()) forecastFor(forecaster, job, specs);
+  if (groups.length > 0) forecastFor(forecaster, 0, groups[0]);
   refitNow(engine);
   options.onProgress?.("");
 
