@@ -78,6 +78,13 @@ test("the attempts that it writes replay to the same schedule", async () => {
   expect(column("two.csv", "start")).toEqual(column("one.csv", "start"));
 });
 
+test("the attempts that it writes name every node of a job that spans several", async () => {
+  const { json, read } = folder({ "cluster.yaml": "nodes: [{ name: n, count: 4, cpus: 1 }]" });
+  await json("log.swf", "--cluster", "cluster.yaml", "--schedule", "easy", "--attempts", "out.csv");
+  expect(read("out.csv")).toContain('"n1,n2,n3"');
+  expect(read("out.csv")).toContain('"n1,n2,n3,n4"');
+});
+
 test("no job starts before it is eligible, and its wait counts from then", async () => {
   const { json, column } = folder({
     "held.csv": "job,submit,eligible,start,end,cpus,outcome\na,0,500,500,600,1,completed\n",

@@ -116,7 +116,7 @@ function conclude(state: State, job: JobId, attempt: AttemptId): void {
 
   if (outcome === OUTCOME_CODES.completed && recall !== "superseded") {
     state.setState(job, JobState.completed);
-    state.cluster.forget(attempt);
+    if (state.forgetsPlacements) state.cluster.forget(attempt);
     if (state.cluster.shunned.size > 0) state.cluster.shunned.delete(job);
     if (jobs.liveCount[job] > 0) state.recall(job, "outrun");
     return;

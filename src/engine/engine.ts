@@ -35,6 +35,8 @@ export interface EngineSettings {
   readonly mostAvoidedShare?: number;
   /** Sizes the tables, which otherwise grow as they must. */
   readonly expectedJobs?: number;
+  /** Keeps only the first node of a completed attempt, since millions of wide ones take much room. */
+  readonly forgetsPlacements?: boolean;
 }
 
 const DEFAULT_AVOIDED_SHARE = 0.25;
@@ -55,6 +57,7 @@ export class Engine {
     const { abilities, forecaster, parameters = {} } = settings;
     const state = new State(abilities, forecaster.labels, settings.expectedJobs ?? 0);
     state.cluster.reconfigure(settings.nodes, !abilities.has("place"), []);
+    state.forgetsPlacements = settings.forgetsPlacements ?? false;
     state.budget = settings.budget && new Budget(settings.budget);
     forecaster.follow(state);
 

@@ -20,6 +20,7 @@ export class State implements View {
   abilities: Abilities;
   isPaused: boolean = false;
   window: number = Infinity;
+  forgetsPlacements: boolean = false;
   budget: Budget | undefined;
   readonly jobs: JobTable;
   readonly attempts: AttemptTable;

@@ -105,6 +105,7 @@ export async function replay(options: ReplayOptions): Promise<ReplayResult> {
   const study: Study = {
     ...settings,
     nodes: site.nodes,
+    savesAttempts: attempts !== undefined,
     drawsTimeline: options.timeline ?? false,
     countsLosses: hasRemedies || changes.some((name) => name !== "load" && name !== "nodeCount"),
   };

@@ -24,6 +24,7 @@ export interface Study {
   readonly budget?: RemedyOptions["budget"];
   readonly drawsTimeline: boolean;
   readonly countsLosses: boolean;
+  readonly savesAttempts?: boolean;
 }
 
 /** One pair of policies under one seed. */
@@ -70,6 +71,7 @@ export async function simulate(
     parameters,
     budget,
     seed: plan.seed,
+    forgetsPlacements: !study.savesAttempts,
     schedule: await loadSchedule(plan.schedule, { agent }),
     remedy: await loadRemedy(plan.remedy),
     forecaster: await forecasterFor({ ...study, ...plan }),
