@@ -21,6 +21,18 @@ describe("too little memory or time", () => {
     expect(attempts.memoryBytes[attempts.count - 1] / MIB).toBeLessThan(400);
   });
 
+  it("lowers no raised sibling to what a single completion needed", () => {
+    const needs = [45, 50, 110, 150, 160, 170];
+    const rows = sweep(needs.length, (job) =>
+      needing(job, needs[job]).map((attempt) =>
+        attempt.outcome === "completed" ? { ...attempt, elapsedSeconds: 100 + 5 * job } : attempt,
+      ),
+    );
+    const played = play(rows, { nodes: nodesOf(1, 2) });
+    expect(played.count("completed")).toBe(6);
+    expect([played.outcomes(4), played.outcomes(5)]).toEqual([["completed"], ["completed"]]);
+  });
+
   it("lets no outlier inflate its siblings, even if it comes first", () => {
     const played = play(sweep(60, (job) => needing(job, job === 0 ? 700 : 50)));
     expect(played.count("completed")).toBe(60);

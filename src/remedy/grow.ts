@@ -3,7 +3,7 @@ import type { AttemptId, JobId } from "../core/jobs.ts";
 import type { PolicyContext, RemedyPolicy, View } from "../core/policies.ts";
 import { reason } from "../core/reason.ts";
 import { countTries } from "./attempts.ts";
-import { cheapestSize, LIMITS, type Limit } from "./sizes.ts";
+import { cheapestSize, type Limit, limitThatKilled } from "./sizes.ts";
 
 /** A smaller step than this would too often be killed again. */
 const LEAST_GROWTH = 1.5;
@@ -11,12 +11,11 @@ const LEAST_GROWTH = 1.5;
 const MOST_UNCAPPED_KILLS = 4;
 
 function atCeiling(limit: Limit, view: View, job: JobId, had: number): Verdict {
-  const { noun, unit } = limit;
-  const cap = noun === "memory" ? "maxMemory" : "maxTime";
-  const own = noun === "memory" ? view.jobs.maxMemoryBytes : view.jobs.maxLimitSeconds;
+  const { noun, unit, capSetting } = limit;
+  const cap = view.jobs[limit.cap][job];
   const why =
-    own[job] > 0 && had >= own[job]
-      ? `its cap: raise ${cap} to go on`
+    cap > 0 && had >= cap
+      ? `its cap: raise ${capSetting} to go on`
       : "the most that the cluster gives";
   return giveUp(
     reason(`${noun}-ceiling`, `ran out of ${noun} at {had${unit}}, ${why}`, {
@@ -38,7 +37,7 @@ export function growTo(limit: Limit, view: View, attempt: AttemptId, wanted: num
   }
   const size = Math.min(wanted, ceiling);
   const facts = { [`had${unit}`]: had, [`next${unit}`]: size };
-  const wording = `ran out of ${noun} at {had${unit}}, so it gets {next${unit}}`;
+  const wording = `ran out of ${noun} at {had${unit}}`;
   return retry({ [field]: size }, reason(`more-${noun}`, wording, facts));
 }
 
@@ -69,7 +68,7 @@ function wantedSize(limit: Limit, { view, forecast }: PolicyContext, attempt: At
 export const grow: RemedyPolicy = (context) => ({
   afterFailure(attempt) {
     const { view } = context;
-    const limit = LIMITS.find(({ killOutcome }) => killOutcome === view.attempts.outcome[attempt]);
+    const limit = limitThatKilled(view, attempt);
     if (limit === undefined) return undefined;
     if (view.attempts[limit.field][attempt] === 0)
       return withoutLimit(limit, view, view.attempts.job[attempt]);

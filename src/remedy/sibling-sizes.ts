@@ -1,5 +1,7 @@
 import { NO_LABEL } from "../core/dictionary.ts";
 import { type AttemptId, type JobId, NONE, Trait } from "../core/jobs.ts";
+import { addUnder } from "../core/lists.ts";
+import { OUTCOME_CODES } from "../core/outcome.ts";
 import type { Plan, PolicyContext, Remedy } from "../core/policies.ts";
 import { type Reason, reason } from "../core/reason.ts";
 import { isIdle, queuedAttempt } from "./attempts.ts";
@@ -10,8 +12,9 @@ export const SIBLING_SIZE: string = "sibling-size";
 
 /** One kill may be an outlier's. */
 const KILLED_JOBS_TO_RAISE = 2;
-/** `memory: auto` keeps its request until this many siblings have ended, and then a margin. */
+/** So may one completion: a request, or a size that was raised, stands until so many are seen. */
 const EVIDENCE_TO_LOWER = 3;
+/** `memory: auto` gets this many times what it seems to need. */
 const AUTO_MARGIN = 1.1;
 /** A size is left alone while the best one lies between these multiples of it. */
 const STEADY = [0.8, 1.02] as const;
@@ -26,6 +29,7 @@ interface Sizing {
   isActive: boolean;
   changeCount: number;
   endedSinceChange: number;
+  completedSinceRaise: number;
 }
 
 /** Gives jobs that have yet to run the limit that their siblings turned out to need. */
@@ -54,6 +58,7 @@ export class SiblingSizes implements Remedy {
         isActive,
         changeCount: 0,
         endedSinceChange: 0,
+        completedSinceRaise: 0,
       };
     }
     if (!this.#sizings[family].isActive) return;
@@ -76,6 +81,7 @@ export class SiblingSizes implements Remedy {
     }
     if (!sizing.isActive) return;
     sizing.endedSinceChange++;
+    if (attempts.outcome[attempt] === OUTCOME_CODES.completed) sizing.completedSinceRaise++;
     if (this.#families.pending(family).size > 0) this.#stirred.set(family, job);
   }
 
@@ -130,6 +136,8 @@ export class SiblingSizes implements Remedy {
     const size = this.#bestSize(job);
     if (Number.isNaN(size)) return;
     if (size >= sizing.size * STEADY[0] && size <= sizing.size * STEADY[1]) return;
+    if (size > sizing.size) sizing.completedSinceRaise = 0;
+    else if (sizing.completedSinceRaise < EVIDENCE_TO_LOWER) return;
     sizing.size = size;
     sizing.changeCount++;
     sizing.endedSinceChange = 0;
@@ -149,7 +157,7 @@ export class SiblingSizes implements Remedy {
       const hasRun = view.jobs.tries[job] > (queued === NONE ? 0 : 1);
       const least = hasRun ? has : this.#isAuto(job) ? 0 : view.jobs[this.#limit.asked][job];
       const size = Math.max(least, Math.min(wanted, this.#limit.ceiling(view, job)));
-      if (size !== has && !bySize.get(size)?.push(job)) bySize.set(size, [job]);
+      if (size !== has) addUnder(bySize, size, job);
     }
     for (const [size, jobs] of bySize) {
       const why = this.#reasonFor(jobs[0], size);
@@ -182,7 +190,7 @@ export class SiblingSizes implements Remedy {
   #reasonFor(job: JobId, size: number): Reason {
     const { noun, unit } = this.#limit;
     const facts = { [`next${unit}`]: size, count: this.#context.forecast.evidence(job) };
-    const wording = `going by {count} attempts of its siblings, it gets {next${unit}} of ${noun}`;
+    const wording = `going by the ${noun} that {count} attempts of its siblings needed`;
     return reason(SIBLING_SIZE, wording, facts);
   }
 }

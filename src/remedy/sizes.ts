@@ -1,6 +1,6 @@
 import type { Resize } from "../core/decisions.ts";
 import type { Forecast, Quantile } from "../core/forecaster.ts";
-import type { JobId } from "../core/jobs.ts";
+import type { AttemptId, JobId } from "../core/jobs.ts";
 import { OUTCOME_CODES } from "../core/outcome.ts";
 import type { View } from "../core/policies.ts";
 import { MIB, MINUTE } from "../core/units.ts";
@@ -10,6 +10,9 @@ export interface Limit {
   /** Its column in the tables, and its field in a `Resize`. */
   readonly field: keyof Resize & ("memoryBytes" | "limitSeconds");
   readonly asked: "askedMemoryBytes" | "askedLimitSeconds";
+  /** The column of the job's own cap, and its name in a jobs file. */
+  readonly cap: "maxMemoryBytes" | "maxLimitSeconds";
+  readonly capSetting: "maxMemory" | "maxTime";
   readonly noun: "memory" | "time";
   /** Ends the names of facts, which are worded with that unit. */
   readonly unit: "Bytes" | "Seconds";
@@ -25,6 +28,8 @@ export interface Limit {
 export const MEMORY: Limit = {
   field: "memoryBytes",
   asked: "askedMemoryBytes",
+  cap: "maxMemoryBytes",
+  capSetting: "maxMemory",
   noun: "memory",
   unit: "Bytes",
   killOutcome: OUTCOME_CODES["out-of-memory"],
@@ -38,6 +43,8 @@ export const MEMORY: Limit = {
 export const TIME: Limit = {
   field: "limitSeconds",
   asked: "askedLimitSeconds",
+  cap: "maxLimitSeconds",
+  capSetting: "maxTime",
   noun: "time",
   unit: "Seconds",
   killOutcome: OUTCOME_CODES.timeout,
@@ -51,6 +58,10 @@ export const TIME: Limit = {
 };
 
 export const LIMITS: readonly Limit[] = [MEMORY, TIME];
+
+export function limitThatKilled({ attempts }: View, attempt: AttemptId): Limit | undefined {
+  return LIMITS.find(({ killOutcome }) => killOutcome === attempts.outcome[attempt]);
+}
 
 const QUANTILES = [0.5, 0.75, 0.9, 0.94, 0.99];
 
