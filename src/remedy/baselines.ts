@@ -6,7 +6,7 @@ import type { PolicyContext, RemedyPolicy } from "../core/policies.ts";
 import { reason } from "../core/reason.ts";
 import { countTries, isInterruption } from "./attempts.ts";
 import { growTo } from "./grow.ts";
-import { LIMITS } from "./sizes.ts";
+import { limitThatKilled } from "./sizes.ts";
 
 /** How often a job is rerun for the cluster's faults. */
 export const mostRequeues = (context: PolicyContext): number =>
@@ -50,7 +50,7 @@ export const retry: RemedyPolicy = (context) => {
 /** Twice the memory or time with each attempt, as Nextflow pipelines do. */
 export const double: RemedyPolicy = ({ view }) => ({
   afterFailure(attempt) {
-    const limit = LIMITS.find(({ killOutcome }) => killOutcome === view.attempts.outcome[attempt]);
+    const limit = limitThatKilled(view, attempt);
     const had = limit && view.attempts[limit.field][attempt];
     return had ? growTo(limit, view, attempt, 2 * had) : undefined;
   },

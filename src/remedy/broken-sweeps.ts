@@ -6,7 +6,7 @@ import type { Plan, Remedy, View } from "../core/policies.ts";
 import { reason } from "../core/reason.ts";
 import { isIdle, queuedAttempt } from "./attempts.ts";
 import type { Families, FamilyId } from "./families.ts";
-import { LIMITS } from "./sizes.ts";
+import { limitThatKilled } from "./sizes.ts";
 
 export const BROKEN_SWEEP: string = "broken-sweep";
 
@@ -57,7 +57,7 @@ export class BrokenSweeps implements Remedy {
   }
 
   committed(decision: Proposal): void {
-    const { jobs, attempts } = this.#view;
+    const { jobs } = this.#view;
     if (decision.kind === "hold" && decision.reason.code === BROKEN_SWEEP) {
       for (const job of decision.jobs) this.#sweepOf(job).held.add(job);
       this.#sweepOf(decision.jobs[0]).alikeCount = 0;
@@ -66,8 +66,7 @@ export class BrokenSweeps implements Remedy {
     } else if (decision.kind === "giveUp" && jobs.lastAttempt[decision.job] !== NONE) {
       // A kill counts only once the job has all that it may have.
       const attempt = jobs.lastAttempt[decision.job];
-      const wasKilled = LIMITS.some(({ killOutcome }) => killOutcome === attempts.outcome[attempt]);
-      if (wasKilled) this.#countFailure(attempt);
+      if (limitThatKilled(this.#view, attempt)) this.#countFailure(attempt);
     }
   }
 

@@ -1,5 +1,6 @@
 import { NO_LABEL } from "../core/dictionary.ts";
 import { type AttemptId, NONE, type NodeId } from "../core/jobs.ts";
+import { addUnder } from "../core/lists.ts";
 import type { View } from "../core/policies.ts";
 
 /** No node is suspected for fewer failures in a row than this. */
@@ -139,7 +140,7 @@ export function chargeAgainst(
     charge.isProven ||= failure.isProven;
     charge.outlivedSeconds = Math.max(charge.outlivedSeconds, 2 * failure.seconds + 1);
     if (kin === undefined) charge.ratio /= CRASH_CHANCE;
-    else if (!byKin.get(kin)?.push(failure)) byKin.set(kin, [failure]);
+    else addUnder(byKin, kin, failure);
   }
   if (charge.failureCount < LEAST_FAILURES) {
     charge.ratio = 0;

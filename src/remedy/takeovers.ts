@@ -1,6 +1,7 @@
 import { AttemptState } from "../core/attempts.ts";
 import type { Proposal } from "../core/decisions.ts";
 import { type AttemptId, type JobId, JobState, NONE, type NodeId } from "../core/jobs.ts";
+import { addUnder } from "../core/lists.ts";
 import type { Plan, Remedy, View } from "../core/policies.ts";
 import { reason } from "../core/reason.ts";
 import { isInterruption, isUrgent } from "./attempts.ts";
@@ -94,7 +95,7 @@ export class Takeovers implements Remedy {
       if (!isRunning || this.#suspended.has(attempt) || isUrgent(view, attempts.job[attempt]))
         continue;
       const [{ node, share }] = cluster.placementOf(attempt);
-      if (share === 1 && !byNode.get(node)?.push(attempt)) byNode.set(node, [attempt]);
+      if (share === 1) addUnder(byNode, node, attempt);
     }
     return byNode;
   }

@@ -35,24 +35,18 @@ export class Arrivals {
     this.#gates = gatesByJob(jobs, truth);
     this.firstTime = firstRows.length === 0 ? 0 : arrivalOf(history, firstRows[0]);
     this.nextTime = firstRows.length === 0 ? Infinity : this.firstTime;
-    if (scenario.undersizedShare) {
-      const purposes = [Purpose.undersized, Purpose.undersizedBy] as const;
-      const cut = { requests: history.memoryBytes, needs: truth.needBytes, purposes };
-      this.#cutMemoryBytes = undersizedRequests(
-        jobs,
-        { ...cut, share: scenario.undersizedShare },
-        seed,
-      );
-    }
-    if (scenario.shortLimitShare) {
-      const purposes = [Purpose.shortLimit, Purpose.shortLimitBy] as const;
-      const cut = { requests: history.limitSeconds, needs: truth.workSeconds, purposes };
-      this.#cutLimitSeconds = undersizedRequests(
-        jobs,
-        { ...cut, share: scenario.shortLimitShare },
-        seed,
-      );
-    }
+    this.#cutMemoryBytes = undersizedRequests(jobs, seed, {
+      share: scenario.undersizedShare,
+      requests: history.memoryBytes,
+      needs: truth.needBytes,
+      purposes: [Purpose.undersized, Purpose.undersizedBy],
+    });
+    this.#cutLimitSeconds = undersizedRequests(jobs, seed, {
+      share: scenario.shortLimitShare,
+      requests: history.limitSeconds,
+      needs: truth.workSeconds,
+      purposes: [Purpose.shortLimit, Purpose.shortLimitBy],
+    });
   }
 
   /** Lets requests grow without bound, as those of recorded retries did. */

@@ -1,5 +1,6 @@
 import { textAt } from "../../core/history.ts";
 import type { JobId } from "../../core/jobs.ts";
+import { addUnder } from "../../core/lists.ts";
 import { OUTCOME_CODES } from "../../core/outcome.ts";
 import type { RecordedJobs } from "./recorded-jobs.ts";
 import type { Truth } from "./truth.ts";
@@ -22,8 +23,7 @@ export function gatesByJob(
   for (let gate = 1; gate < history.after.labels.size; gate++) {
     for (const id of JSON.parse(history.after.labels.label(gate)) as string[]) {
       const member = jobsById.get(id);
-      if (member === undefined) continue;
-      if (!gates.get(member)?.push(gate)) gates.set(member, [gate]);
+      if (member !== undefined) addUnder(gates, member, gate);
     }
   }
   return gates;

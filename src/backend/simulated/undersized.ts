@@ -5,8 +5,9 @@ import type { RecordedJobs } from "./recorded-jobs.ts";
 /** An undersized group asks for between this share and the whole of its median need. */
 const LEAST_SHARE_OF_NEED = 1 / 4;
 
-export interface Cut {
-  readonly share: number;
+interface Cut {
+  /** Of the groups. With none, no request is cut. */
+  readonly share?: number;
   /** By row and by job. */
   readonly requests: Float64Array;
   readonly needs: Float64Array;
@@ -18,7 +19,12 @@ export interface Cut {
  * By job, a request that is too small, or 0 to leave it as recorded. People misjudge a kind of
  * job and not a single one, so jobs with one user, name and request are cut alike.
  */
-export function undersizedRequests(jobs: RecordedJobs, cut: Cut, seed: number): Float64Array {
+export function undersizedRequests(
+  jobs: RecordedJobs,
+  seed: number,
+  cut: Cut,
+): Float64Array | undefined {
+  if (!cut.share) return undefined;
   const { user, name } = jobs.history;
   const index = new KeyIndex();
   const groups: number[][] = [];

@@ -97,9 +97,7 @@ export class Simulation {
   get leftOut(): LeftOut[] {
     const { jobs } = this.engine.view;
     let tooLarge = 0;
-    for (let job = 0; job < jobs.count; job++) {
-      if (jobs.state[job] === JobState.failed && jobs.attemptCount[job] === 0) tooLarge++;
-    }
+    for (let job = 0; job < jobs.count; job++) if (this.wasTooLarge(job)) tooLarge++;
     return [
       { reason: "never started or had not ended", count: this.#jobs.rowsWithoutRunTime },
       { reason: "too large for this cluster", count: tooLarge },
@@ -109,6 +107,11 @@ export class Simulation {
   /** Whether nothing of what has happened so far was drawn. */
   get isExact(): boolean {
     return this.truth.drawnAttempts === 0 && !isDrawn(this.#scenario);
+  }
+
+  wasTooLarge(job: JobId): boolean {
+    const { state, attemptCount } = this.engine.view.jobs;
+    return state[job] === JobState.failed && attemptCount[job] === 0;
   }
 
   /** The history's row of a job's first attempt. */

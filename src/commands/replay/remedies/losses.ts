@@ -1,4 +1,4 @@
-import { type AttemptId, type JobId, JobState, NONE } from "../../../core/jobs.ts";
+import { type AttemptId, type JobId, NONE } from "../../../core/jobs.ts";
 import { OUTCOME_CODES, TIERS, type Tier } from "../../../core/outcome.ts";
 import { GIB, HOUR } from "../../../core/units.ts";
 import { MEMORY, TIME } from "../../../remedy/sizes.ts";
@@ -147,8 +147,7 @@ export function lossesOf(simulation: Simulation, firstJob: JobId, endJob: JobId)
   const losses = noLosses();
   const delays = TIERS.map(() => ({ seconds: 0, count: 0 }));
   for (let job = firstJob; job < endJob; job++) {
-    const isTooLarge = jobs.state[job] === JobState.failed && jobs.attemptCount[job] === 0;
-    if (isTooLarge) continue;
+    if (simulation.wasTooLarge(job)) continue;
     const winner = winnerOf(simulation, job);
     losses.jobs++;
     addAttempts(losses, simulation, job, winner);
