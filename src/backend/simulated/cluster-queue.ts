@@ -1,5 +1,6 @@
 import type { Slice } from "../../core/decisions.ts";
 import type { AttemptId, JobId, NodeId } from "../../core/jobs.ts";
+import { addUnder } from "../../core/lists.ts";
 import { type NodeSpec, WHOLE } from "../../core/nodes.ts";
 
 /** A released attempt, as a cluster that places jobs knows it. */
@@ -23,11 +24,12 @@ const RESOURCES = ["cpus", "memoryBytes", "gpus"] as const;
 type Room = { -readonly [Resource in (typeof RESOURCES)[number]]: number };
 
 function shareIn(room: Room, ticket: Ticket): number {
-  let share = 1;
-  for (const resource of RESOURCES) {
-    if (ticket[resource] > 0) share = Math.min(share, room[resource] / ticket[resource]);
-  }
-  return share;
+  return Math.min(
+    1,
+    ticket.cpus > 0 ? room.cpus / ticket.cpus : 1,
+    ticket.memoryBytes > 0 ? room.memoryBytes / ticket.memoryBytes : 1,
+    ticket.gpus > 0 ? room.gpus / ticket.gpus : 1,
+  );
 }
 
 /** The scheduler of a cluster that places jobs itself: in order of release, on the first fit. */
@@ -35,7 +37,8 @@ export class ClusterQueue {
   /** Whether a pass might start anything. */
   isStirred: boolean = false;
   readonly #nodes: readonly NodeSpec[];
-  readonly #partitions: Set<string>;
+  readonly #everyNode: readonly NodeId[];
+  readonly #byPartition = new Map<string, NodeId[]>();
   readonly #free: Room[];
   readonly #isClosed: (node: NodeId) => boolean;
   readonly #waiting = new Map<AttemptId, Ticket>();
@@ -43,7 +46,10 @@ export class ClusterQueue {
 
   constructor(nodes: readonly NodeSpec[], isClosed: (node: NodeId) => boolean) {
     this.#nodes = nodes;
-    this.#partitions = new Set(nodes.flatMap((node) => node.partitions ?? []));
+    this.#everyNode = [...nodes.keys()];
+    for (const [node, { partitions }] of nodes.entries()) {
+      for (const name of new Set(partitions)) addUnder(this.#byPartition, name, node);
+    }
     this.#free = nodes.map(({ cpus, memoryBytes, gpus }) => ({ cpus, memoryBytes, gpus }));
     this.#isClosed = isClosed;
   }
@@ -90,28 +96,30 @@ export class ClusterQueue {
   }
 
   #place(ticket: Ticket): readonly Slice[] | undefined {
-    const isAnywhere = !this.#partitions.has(ticket.queue);
-    const open = [...this.#nodes.keys()].filter(
-      (node) =>
-        !this.#isClosed(node) &&
-        (isAnywhere || this.#nodes[node].partitions?.includes(ticket.queue)),
-    );
-    const liked = open.filter((node) => !ticket.shunnedNodes.includes(node));
-    const needsAll = liked.length < open.length && !this.#spread(ticket, liked, this.#nodes);
-    return this.#spread(ticket, needsAll ? open : liked, this.#free);
+    const isOpen = (node: NodeId): boolean => !this.#isClosed(node);
+    const isLiked = (node: NodeId): boolean => isOpen(node) && !ticket.shunnedNodes.includes(node);
+    const isChoosy = this.#spread(ticket, isLiked, this.#nodes) !== undefined;
+    return this.#spread(ticket, isChoosy ? isLiked : isOpen, this.#free);
   }
 
   /** On one node if any is large enough, and otherwise over as many as it takes. */
-  #spread(ticket: Ticket, nodes: NodeId[], rooms: readonly Room[]): readonly Slice[] | undefined {
-    if (nodes.some((node) => shareIn(this.#nodes[node], ticket) >= WHOLE)) {
-      const node = nodes.find((candidate) => shareIn(rooms[candidate], ticket) >= WHOLE);
+  #spread(
+    ticket: Ticket,
+    mayUse: (node: NodeId) => boolean,
+    rooms: readonly Room[],
+  ): readonly Slice[] | undefined {
+    const nodes = this.#byPartition.get(ticket.queue) ?? this.#everyNode;
+    const firstToHold = (amounts: readonly Room[]): NodeId | undefined =>
+      nodes.find((node) => shareIn(amounts[node], ticket) >= WHOLE && mayUse(node));
+    if (firstToHold(this.#nodes) !== undefined) {
+      const node = firstToHold(rooms);
       return node === undefined ? undefined : [{ node, share: 1 }];
     }
     const slices: Slice[] = [];
     let left = 1;
     for (const node of nodes) {
       const share = Math.min(left, shareIn(rooms[node], ticket));
-      if (share <= 1 - WHOLE) continue;
+      if (share <= 1 - WHOLE || !mayUse(node)) continue;
       slices.push({ node, share });
       left -= share;
       if (left <= 1 - WHOLE) return slices;
