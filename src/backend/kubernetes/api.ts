@@ -35,6 +35,30 @@ export function statusOf(error: unknown): number {
   return error instanceof Refusal ? error.status : 0;
 }
 
+/** Keeps connections for the next call, since a handshake costs both sides more than a short log. */
+class Pool {
+  readonly #maxSockets: number;
+  #current: { agent: http.Agent; certificate: string } | undefined;
+
+  constructor(maxSockets: number) {
+    this.#maxSockets = maxSockets;
+  }
+
+  /** An agent holds its certificate, which a credential plugin renews from time to time. */
+  agentFor({ agent, cert }: RequestOptions): http.Agent {
+    const certificate = String(cert);
+    if (this.#current?.certificate !== certificate) {
+      const kept = { keepAlive: true, maxSockets: this.#maxSockets, maxFreeSockets: CALLS_AT_ONCE };
+      this.#current = { agent: Object.assign(agent as http.Agent, kept), certificate };
+    }
+    return this.#current.agent;
+  }
+
+  close(): void {
+    this.#current?.agent.destroy();
+  }
+}
+
 /**
  * Calls to one cluster, with the credentials, TLS and proxy that the official client sets up. Its
  * generated calls are not used: they have no timeout, shake hands anew each time, and drop the
@@ -44,7 +68,8 @@ export class Api {
   readonly connection: Connection;
   readonly #closing = new AbortController();
   readonly closed: AbortSignal = this.#closing.signal;
-  #pool: { agent: http.Agent; certificate: string } | undefined;
+  readonly #calls = new Pool(CALLS_AT_ONCE);
+  readonly #streams = new Pool(Infinity);
 
   constructor(connection: Connection) {
     this.connection = connection;
@@ -61,7 +86,7 @@ export class Api {
     return (await json(await this.open(call))) as Answer;
   }
 
-  /** With `silenceMs`, it is a stream: it has a connection of its own, and may pause that long. */
+  /** With `silenceMs`, it is a stream: it waits for no other call, and may pause that long. */
   async open(call: Call, silenceMs?: number): Promise<IncomingMessage> {
     const url = new URL(this.connection.server.replace(/\/$/, "") + call.path);
     for (const [name, value] of Object.entries(call.query ?? {})) {
@@ -79,7 +104,7 @@ export class Api {
       signal: this.closed,
     };
     await this.connection.config.applyToHTTPSOptions(options);
-    if (silenceMs === undefined) options.agent = this.#pooledAgent(options);
+    options.agent = (silenceMs === undefined ? this.#calls : this.#streams).agentFor(options);
 
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
       const timeout = silenceMs ?? CALL_TIMEOUT_MS;
@@ -98,17 +123,8 @@ export class Api {
 
   close(): void {
     this.#closing.abort();
-    this.#pool?.agent.destroy();
-  }
-
-  /** An agent holds its certificate, which a credential plugin renews from time to time. */
-  #pooledAgent({ agent, cert }: RequestOptions): http.Agent {
-    const certificate = String(cert);
-    if (this.#pool?.certificate !== certificate) {
-      const kept = { keepAlive: true, maxSockets: CALLS_AT_ONCE };
-      this.#pool = { agent: Object.assign(agent as http.Agent, kept), certificate };
-    }
-    return this.#pool.agent;
+    this.#calls.close();
+    this.#streams.close();
   }
 }
 
