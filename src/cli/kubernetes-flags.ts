@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import type { RunOptions } from "../commands/run/index.ts";
-import { InputError } from "../commands/vocabulary.ts";
 import { countFlag, durationFlag } from "./flags.ts";
+import { refuseFlagsFor } from "./foreign-flags.ts";
 
 export interface KubernetesFlags {
   kubeconfig?: string;
@@ -61,9 +61,6 @@ export function kubernetesOptions(flags: KubernetesFlags, on: string): RunOption
       startPatienceSeconds: startPatience,
     };
   }
-  const all = Object.entries({ ...same, kubeconfig, podTemplate, volume, label, startPatience });
-  const [given] = all.find(([, value]) => value !== undefined) ?? [];
-  if (given === undefined) return undefined;
-  const flag = given.replace(/[A-Z]/, (letter) => `-${letter.toLowerCase()}`);
-  throw new InputError(`--${flag} is for Kubernetes. Add --on kubernetes, or leave it out.`);
+  const all = { ...same, kubeconfig, podTemplate, volume, label, startPatience };
+  return refuseFlagsFor("Kubernetes", all);
 }

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import type { RunOptions } from "../commands/run/index.ts";
-import { InputError } from "../commands/vocabulary.ts";
 import { countFlag } from "./flags.ts";
+import { refuseFlagsFor } from "./foreign-flags.ts";
 import { emit, type OutputFlags } from "./output.ts";
 
 export interface SlurmFlags {
@@ -43,22 +43,11 @@ export function addSlurmFlags(command: Command): Command {
 
 /** Nothing unless the batch runs on Slurm. Elsewhere these flags are refused. */
 export function slurmOptions(flags: SlurmFlags, on: string): RunOptions["slurm"] {
-  const { partition, account, qos, sbatch, maxQueued, detach, controllerSbatch, dryRun, snapshot } =
-    flags;
-  const given = Object.entries({
-    partition,
-    account,
-    qos,
-    sbatch,
-    maxQueued,
-    detach,
-    controllerSbatch,
-    dryRun,
-  }).find(([, value]) => value !== undefined);
+  const { partition, account, qos, sbatch, maxQueued, controllerSbatch, snapshot } = flags;
   if (on !== "slurm") {
-    if (given === undefined) return undefined;
-    const flag = given[0].replace(/[A-Z]/, (letter) => `-${letter.toLowerCase()}`);
-    throw new InputError(`--${flag} is for Slurm. Add --on slurm, or leave it out.`);
+    const { detach, dryRun } = flags;
+    const all = { partition, account, qos, sbatch, maxQueued, detach, controllerSbatch, dryRun };
+    return refuseFlagsFor("Slurm", all);
   }
   const named = Object.entries({ partition, account, qos }).flatMap(([name, value]) =>
     value === undefined ? [] : `--${name}=${value}`,
