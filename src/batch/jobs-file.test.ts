@@ -110,6 +110,7 @@ describe("each", () => {
     ["id,lane\na,1\nb\n", /s.csv:3: this row does not match/],
     ["id,id\na,1\n", /s.csv:1: the column "id" is there twice/],
     ['id\n"a"b\n', /s.csv:2: a quote is out of place/],
+    ["id,lane,reads\na,1,x\nTotal,1,\n", /s.csv:3: this looks like a row of totals/],
     ["id\n", /needs a row of names/],
     ["id\na\nid\nb\n", /s.csv:3: the row of names is repeated/],
     ["id\na\na\n", /each gives x\[id=a\] twice/],

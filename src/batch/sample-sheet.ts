@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { CsvError, parse } from "csv-parse/sync";
 import { InputError } from "../core/errors.ts";
+import { isTotalRow } from "../core/total-row.ts";
 import { variableFault } from "./fields.ts";
 import { checkJobCount, textFault } from "./limits.ts";
 import { readText } from "./text.ts";
@@ -32,6 +33,12 @@ export async function readSampleSheet(path: string, folder: string): Promise<Val
   for (const line of lines) {
     const fault = lineFault(line.cells, header, columns);
     if (fault) throw new InputError(`${path}:${line.number}: ${fault}`);
+  }
+  const last = lines[lines.length - 1];
+  if (isTotalRow(last.cells)) {
+    throw new InputError(
+      `${path}:${last.number}: this looks like a row of totals. Remove it, or if it is a job, move it up.`,
+    );
   }
   return { names, rows: lines.map(({ cells }) => columns.map((column) => cells[column])) };
 }

@@ -1,3 +1,4 @@
+import { isTotalRow, TOTAL } from "../../core/total-row.ts";
 import { type Input, LINE_FEED } from "../input/input.ts";
 import { BROKEN_ROW, RowError, type Tally } from "../reading.ts";
 import { keyOf, type Layout } from "./header.ts";
@@ -19,14 +20,11 @@ function headerTest({ header: { names } }: Layout): (row: Row) => boolean {
     names.every((name, column) => keyOf(row.text(column)) === keyOf(name));
 }
 
-const TOTAL = "total";
-
-/** A spreadsheet's row of sums: the word, and then only numbers and gaps. */
+/** The first cell's length and initial rule out nearly every row, with no string made. */
 function isTotal(row: Row): boolean {
   const initial = row.bytes[row.starts[0]] | 32;
   if (row.ends[0] - row.starts[0] !== TOTAL.length || initial !== TOTAL.charCodeAt(0)) return false;
-  const [word, ...rest] = row.texts();
-  return keyOf(word) === TOTAL && rest.includes("") && rest.every((cell) => !/\p{L}/u.test(cell));
+  return isTotalRow(row.texts());
 }
 
 /** Passes each row of a text table to `handle`, and accounts for every one in the tally. */
