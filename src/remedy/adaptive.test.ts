@@ -101,6 +101,13 @@ describe("a program's own error", () => {
     expect([played.count("failed"), played.count("completed")]).toEqual([30, 470]);
   });
 
+  it("stops no job that it placed itself, though the news of its start is late", () => {
+    const rows = sweep(500, (job) => row(job, { outcome: job < 30 ? "failed" : "completed" }));
+    const played = play(rows, { scenario: { reports: { lateSeconds: 90 } } });
+    expect(played.withCode("broken-sweep").map(({ kind }) => kind)).toContain("hold");
+    expect(played.outcomes()).toHaveLength(500);
+  });
+
   it("holds no other sweep", () => {
     const broken = sweep(100, (job) => row(job, { outcome: "failed" }));
     const sound = sweep(100, (job) => row(`b${job}`, { name: "sound" }));

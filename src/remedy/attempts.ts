@@ -34,7 +34,9 @@ export function countTries(
 }
 
 /** The attempt that a cluster has queued for a job and not yet started, or NONE. */
-export function queuedAttempt({ jobs, attempts }: View, job: JobId): AttemptId {
+export function queuedAttempt({ jobs, attempts, cluster }: View, job: JobId): AttemptId {
+  // An attempt that Forestall placed starts at once, whether or not that has been reported.
+  if (!cluster.placesJobs) return NONE;
   const attempt = jobs.lastAttempt[job];
   const isReleased =
     jobs.state[job] === JobState.active && attempts.state[attempt] === AttemptState.released;

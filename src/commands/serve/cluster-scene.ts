@@ -18,7 +18,7 @@ export interface Watched {
 
 function standingOf({ title, view }: Watched): Standing {
   const counts = countStates(view, () => true);
-  const subtitle = "Every job seen since the watch began";
+  const subtitle = "The jobs in the queue and in recent accounting";
   return { title, subtitle, total: view.jobs.count, counts, isPaused: false, isRunning: true };
 }
 

@@ -36,8 +36,9 @@ export function Progress({ overview }: { overview: Overview }): VNode {
       detail: `${formatCount(counts.held)} held, ${formatCount(counts.skipped)} skipped`,
       color: counts.failed > 0 ? "failed" : undefined,
     },
-    { name: "Time left", ...timeLeft(overview) },
   ];
+  // A cluster's work has no end.
+  if (overview.scene !== "watch") stats.push({ name: "Time left", ...timeLeft(overview) });
   const states = STATES.filter((state) => counts[state] > 0);
   return (
     <>
