@@ -12,7 +12,7 @@ import { Lease } from "../../journal/lease.ts";
 import { Store } from "../../journal/store.ts";
 import { DEFAULT_SCHEDULE } from "../../schedule/schedules.ts";
 import { totalOf } from "../capacity.ts";
-import { learnFrom } from "../learn-history.ts";
+import { bearingOn, learnFrom } from "../learn-history.ts";
 import { Ledger } from "../ledger/ledger.ts";
 import { listJobs } from "../ledger/listing.ts";
 import { DEFAULT_STATE } from "../ledger/open.ts";
@@ -89,7 +89,9 @@ async function control(lease: Lease, prepared: Prepared, options: RunOptions): P
   const { venue, settings } = prepared;
   const { batch, source } = lease.write(() => batchFor(store, prepared.batch.source));
   const earlier = storedHistory(store, { exceptBatch: batch.id, latest: MOST_ATTEMPTS_LEARNED });
-  for (const history of [...prepared.histories, earlier]) learnFrom(history, settings.forecaster);
+  for (const history of [...prepared.histories, earlier]) {
+    learnFrom(bearingOn(prepared.batch.jobs, history), settings.forecaster);
+  }
 
   const inbox = new Inbox();
   const backend = await openBackend(venue, store, batch, inbox, options);

@@ -21,8 +21,7 @@ async function learnFiles(options: WatchOptions, forecaster: Forecaster): Promis
   const { history = [], state = USUAL_STATE, historyOptions } = options;
   const sets = [history, isStateFolder(state) ? [state] : []].filter((paths) => paths.length > 0);
   for (const paths of sets) {
-    const loaded = await loadHistory(paths, historyOptions);
-    learnFrom({ ...loaded.history, extras: [] }, forecaster);
+    learnFrom((await loadHistory(paths, historyOptions)).history, forecaster);
   }
 }
 
