@@ -1,6 +1,7 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { InputError } from "../../core/errors.ts";
+import { addUnder } from "../../core/lists.ts";
 import type { ActionName } from "./result.ts";
 
 const VERSION = 1;
@@ -64,9 +65,7 @@ export class Deeds {
   }
 
   #keep(deed: Deed): void {
-    for (const key of [deed.kind, `${deed.kind} ${deed.subject}`]) {
-      if (!this.#lists.get(key)?.push(deed)) this.#lists.set(key, [deed]);
-    }
+    for (const key of [deed.kind, `${deed.kind} ${deed.subject}`]) addUnder(this.#lists, key, deed);
   }
 
   #parse(line: string, number: number): Deed {

@@ -1,5 +1,6 @@
 import { InputError } from "../../core/errors.ts";
 import type { History } from "../../core/history.ts";
+import { addUnder } from "../../core/lists.ts";
 import { OUTCOME_CODES } from "../../core/outcome.ts";
 import { HistoryBuilder } from "../builder.ts";
 import type { Input } from "../input/input.ts";
@@ -118,10 +119,7 @@ export class NextflowReader implements Reader {
         attempt[row] = attempt[earlier] + 1;
       }
       attempt[row] ||= 1;
-      if (!RETRIED.has(outcome[row])) continue;
-      const key = keyOf(row, given);
-      if (!failures.has(key)) failures.set(key, []);
-      failures.get(key)?.push(row);
+      if (RETRIED.has(outcome[row])) addUnder(failures, keyOf(row, given), row);
     }
   }
 }
