@@ -8,6 +8,8 @@ import type { Finding, JobStory, Scene, Standing } from "./scene.ts";
 
 /** Each field is read afresh for each request. */
 export interface Watched {
+  /** Changes with the engine, since a new one numbers its jobs anew. */
+  readonly id: string;
   readonly title: string;
   readonly view: View;
   readonly forecast: Forecast;
@@ -19,7 +21,15 @@ export interface Watched {
 function standingOf({ title, view }: Watched): Standing {
   const counts = countStates(view, () => true);
   const subtitle = "The jobs in the queue and in recent accounting";
-  return { title, subtitle, total: view.jobs.count, counts, isPaused: false, isRunning: true };
+  return {
+    title,
+    subtitle,
+    total: view.jobs.count,
+    counts,
+    isPaused: false,
+    isRunning: true,
+    isEndless: true,
+  };
 }
 
 function attemptOf(view: View, attempt: AttemptId, index: number): AttemptAccount {
@@ -48,7 +58,9 @@ function storyOf(watched: Watched, job: JobId): JobStory {
 /** Other people's jobs, which a page may show but not steer. */
 export function clusterScene(watched: Watched): Scene {
   return {
-    id: "watch",
+    get id(): string {
+      return watched.id;
+    },
     get view(): View {
       return watched.view;
     },

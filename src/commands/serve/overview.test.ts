@@ -122,8 +122,17 @@ test("a watched cluster shows the same, and cannot be steered", async () => {
   const { scene: batch } = await settledSweep();
   const findings = [{ at: 1, text: "would requeue it", job: 9 }];
   const { view, forecast } = batch;
-  const scene = clusterScene({ title: "lab", view, forecast, nameOf: String, findings });
+  const scene = clusterScene({
+    id: "first",
+    title: "lab",
+    view,
+    forecast,
+    nameOf: String,
+    findings,
+  });
   expect(overviewOf(scene)).toMatchObject({
+    scene: "first",
+    isEndless: true,
     canSteer: false,
     counts: overviewOf(batch).counts,
     findings: [{ text: "would requeue it", job: { number: 10, name: "9" } }],

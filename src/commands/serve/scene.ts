@@ -19,6 +19,8 @@ export interface Standing extends Omit<Glance, "running"> {
   subtitle: string;
   /** Whether a controller is following the jobs. */
   isRunning: boolean;
+  /** A cluster's work has no time left to show. */
+  isEndless?: boolean;
 }
 
 /** An attempt's `logPath` is empty where the log is not ours to read. */

@@ -15,8 +15,11 @@ const LONGEST_REST_SECONDS = 10 * MINUTE;
 const MOST_FINDINGS_KEPT = 5000;
 
 function sceneOf(watcher: Watcher, title: string, findings: readonly WatchFinding[]): Scene {
-  const scene = clusterScene({
+  return clusterScene({
     title,
+    get id() {
+      return watcher.mirror.id;
+    },
     get view() {
       return watcher.mirror.engine.view;
     },
@@ -33,8 +36,6 @@ function sceneOf(watcher: Watcher, title: string, findings: readonly WatchFindin
       }));
     },
   });
-  // A new engine numbers its jobs anew.
-  return Object.defineProperty(scene, "id", { get: () => watcher.mirror.id });
 }
 
 function refitIfDue(engine: Engine, say: (line: string) => void): void {

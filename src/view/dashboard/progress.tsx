@@ -37,8 +37,7 @@ export function Progress({ overview }: { overview: Overview }): VNode {
       color: counts.failed > 0 ? "failed" : undefined,
     },
   ];
-  // A cluster's work has no end.
-  if (overview.scene !== "watch") stats.push({ name: "Time left", ...timeLeft(overview) });
+  if (!overview.isEndless) stats.push({ name: "Time left", ...timeLeft(overview) });
   const states = STATES.filter((state) => counts[state] > 0);
   return (
     <>
